@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+LAYERS := common eval features indexer search
+
+.PHONY: install demo test lint types clean
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[demo]"
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+demo: .venv/installed
+	$(BIN)/python queries/render_demo.py demo
+	$(BIN)/shotseek index demo/media --index demo/index
+	$(BIN)/shotseek search queries/demo.toml --index demo/index --out demo/demo.run
+	$(BIN)/shotseek eval demo/qrels.txt demo/demo.run
+	$(BIN)/shotseek report demo/demo.run --topics queries/demo.toml --qrels demo/qrels.txt --index demo/index --out demo/report
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy cannot follow setuptools' folder mapping, so it reads a tree of links laid out as the wheel is.
+types: .venv/installed-dev
+	tree=$$(mktemp -d) && mkdir $$tree/shotseek && ln -s "$(CURDIR)"/app/* $(LAYERS:%="$(CURDIR)"/%) $$tree/shotseek \
+	&& MYPYPATH=$$tree $(BIN)/mypy -p shotseek; status=$$?; rm -r $$tree; exit $$status
+
+clean:
+	rm -rf .venv build demo *.egg-info

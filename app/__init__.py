@@ -1,0 +1,1 @@
+"""Shotseek: instance search for video."""

@@ -1,0 +1,1 @@
+"""The command line. It parses options, calls the API and prints."""

@@ -1,0 +1,30 @@
+"""Rectangles in pictures."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shotseek.common.arrays import Array
+
+
+class Box(NamedTuple):
+    """Left, top, width and height, in pixels."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(self.x * factor, self.y * factor, self.w * factor, self.h * factor)
+
+
+def overlaps(first: ArrayLike, second: ArrayLike) -> Array:
+    """Intersection over union of each of n boxes with each of m boxes, as (n, m)."""
+    a = np.asarray(first, np.float64).reshape(-1, 1, 4)
+    b = np.asarray(second, np.float64).reshape(1, -1, 4)
+    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    shared = sides.clip(0).prod(-1)
+    ratios: Array = shared / (a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared).clip(1e-12)
+    return ratios

@@ -1,0 +1,1 @@
+"""Runs and ground truth to measures of retrieval, clustering and detection."""

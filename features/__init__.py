@@ -1,0 +1,1 @@
+"""Pictures to descriptors: detectors, descriptors and models. Knows nothing of videos or indexes."""

@@ -1,0 +1,1 @@
+"""Topics to channel scores; those, fused and expanded, to ranked shots."""

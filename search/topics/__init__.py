@@ -1,0 +1,1 @@
+"""What to search for, and the files that say so."""
