@@ -1,0 +1,1 @@
+"""Descriptors of whole pictures that need no learned model."""

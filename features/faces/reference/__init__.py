@@ -1,0 +1,1 @@
+"""Published face detectors that are kept for comparison, off the default path."""
