@@ -1,0 +1,104 @@
+"""The learned models: where each comes from, and how to get a verified copy."""
+
+import hashlib
+import logging
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from shotseek.common.errors import ShotseekError
+
+HUB_PATIENCE = 4.0  # seconds; a machine with no network must reach the classical channels quickly
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    use: str
+    repository: str
+    file: str
+    sha256: str
+    licence: str
+
+    @property
+    def advice(self) -> str:
+        return (
+            f"download {self.file} from huggingface.co/{self.repository} into a folder, "
+            "and name that folder with --models or SHOTSEEK_MODELS"
+        )
+
+
+YUNET = Model(
+    "yunet",
+    "face detection",
+    "opencv/face_detection_yunet",
+    "face_detection_yunet_2023mar_int8bq.onnx",
+    "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
+    "MIT",
+)
+SFACE = Model(
+    "sface",
+    "face identity",
+    "opencv/face_recognition_sface",
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+    "Apache-2.0",
+)
+DINOV2 = Model(
+    "dinov2",
+    "objects and places",
+    "facebook/dinov2-small",
+    "model.safetensors",
+    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    "Apache-2.0",
+)
+MODELS = {model.name: model for model in (YUNET, SFACE, DINOV2)}
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def find_model(model: Model, folder: Path | None, *, download: bool = True) -> Path | None:
+    """The model's file from `folder`, the hub's local cache or the hub, in that order; None if it cannot be had."""
+    if folder is not None and not folder.is_dir():
+        raise ShotseekError(f"{folder} is not a folder: correct --models or SHOTSEEK_MODELS")
+    path = folder / model.file if folder and (folder / model.file).exists() else _from_hub(model, download)
+    if path is not None and file_hash(path) != model.sha256:
+        raise ShotseekError(f"{path} is damaged or is another model: delete it, or {model.advice}")
+    return path
+
+
+def require_model(model: Model, folder: Path | None) -> Path:
+    path = find_model(model, folder)
+    if path is None:
+        raise ShotseekError(f"the {model.use} model is missing: {model.advice}")
+    return path
+
+
+def _from_hub(model: Model, download: bool) -> Path | None:
+    import huggingface_hub as hub
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    cached = hub.try_to_load_from_cache(model.repository, model.file)
+    if isinstance(cached, str):
+        return Path(cached)
+    if not download or not _hub_answers():
+        return None
+    try:
+        return Path(hub.hf_hub_download(model.repository, model.file))
+    except OSError:  # the hub's own errors, refusals among them, are OSErrors
+        return None
+
+
+@cache
+def _hub_answers() -> bool:
+    """One quick try, because a download retries for half a minute before it gives up."""
+    import huggingface_hub as hub
+
+    try:
+        hub.get_session().head(hub.hf_hub_url(DINOV2.repository, DINOV2.file), timeout=HUB_PATIENCE)
+    except Exception:  # which HTTP library raises, and what, depends on the hub client's version
+        return False
+    return True

@@ -1,0 +1,35 @@
+"""Turning the OpenCV Zoo's block-quantised files into graphs that ONNX Runtime can optimise."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+
+def runnable_graph(file: Path) -> bytes:
+    """The file's graph with float weights, the picture as its only input, and any height and width."""
+    model = onnx.load(file)
+    graph = model.graph
+    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    nodes = []
+    for node in graph.node:
+        if node.op_type == "DequantizeLinear":
+            codes, scales, zeros = (weights[name] for name in node.input)
+            blocks = codes.reshape(scales.size, -1).astype(np.float32)
+            values = (blocks - zeros.reshape(-1, 1)) * scales.reshape(-1, 1)
+            weights[node.output[0]] = values.reshape(codes.shape)
+        elif node.op_type == "Reshape" and node.input[0] in weights:
+            weights[node.output[0]] = weights[node.input[0]].reshape(weights[node.input[1]])
+        else:
+            nodes.append(node)
+    used = sorted({name for node in nodes for name in node.input} & weights.keys())
+    describe = onnx.helper.make_tensor_value_info
+    rebuilt = onnx.helper.make_graph(
+        nodes,
+        graph.name,
+        [describe(graph.input[0].name, onnx.TensorProto.FLOAT, [1, 3, "height", "width"])],
+        [describe(output.name, onnx.TensorProto.FLOAT, None) for output in graph.output],
+        [numpy_helper.from_array(weights[name], name) for name in used],
+    )
+    return bytes(onnx.helper.make_model(rebuilt, opset_imports=model.opset_import, ir_version=10).SerializeToString())
