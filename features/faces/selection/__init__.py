@@ -1,0 +1,1 @@
+"""Choosing which frames of a face track to describe."""

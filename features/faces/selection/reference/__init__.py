@@ -1,0 +1,1 @@
+"""Published frame selectors, kept for comparison."""

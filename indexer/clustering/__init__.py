@@ -1,0 +1,1 @@
+"""Grouping face tracks into people. The methods here know nothing of storage."""

@@ -1,0 +1,1 @@
+"""Published clusterers, kept for comparison. They ignore the constraints that video gives."""

@@ -1,0 +1,24 @@
+"""Agglomerative clustering with average linkage, stopped at a threshold."""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from shotseek.common.arrays import Array
+from shotseek.indexer.clustering.problem import Problem, renumbered
+from shotseek.indexer.clustering.reference.limits import refuse_above
+
+MOST_TRACKS = 10_000  # the distances then take about 1.4 GB
+
+
+def threshold_agglomeration(problem: Problem) -> Array:
+    refuse_above(MOST_TRACKS, problem, "threshold")
+    return average_linkage(1 - problem.vectors @ problem.vectors.T, 1 - problem.threshold)
+
+
+def average_linkage(distances: Array, limit: float, classes: int | None = None) -> Array:
+    """Join the nearest two clusters of the (n, n) distances until `classes` are left, or else up to `limit` apart."""
+    if len(distances) < 2:
+        return np.arange(len(distances))
+    tree = linkage(squareform(distances, checks=False).clip(0), "average")
+    return renumbered(fcluster(tree, limit, "distance") if classes is None else fcluster(tree, classes, "maxclust"))

@@ -1,0 +1,12 @@
+"""The refusal that the methods which compare every pair of tracks share."""
+
+from shotseek.common.errors import ShotseekError
+from shotseek.indexer.clustering.problem import Problem
+
+
+def refuse_above(limit: int, problem: Problem, name: str) -> None:
+    if len(problem.vectors) > limit:
+        raise ShotseekError(
+            f"The {name} clusterer compares every pair of tracks, so it takes at most {limit:,}, "
+            f"and there are {len(problem.vectors):,}. Use c1c, or a smaller index."
+        )
