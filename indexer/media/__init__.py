@@ -1,0 +1,1 @@
+"""Finding media files, and reading frames and clips out of them."""

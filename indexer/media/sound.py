@@ -1,0 +1,89 @@
+"""The sound that goes with a stretch of video."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from shotseek.common.arrays import Array
+from shotseek.indexer.media.container import open_media, packets, picture_stream
+from shotseek.indexer.media.probing import Video
+
+SAMPLE_RATE = 48_000
+LEAD_SECONDS = 2
+"""Sound is stored up to about this far from its picture, and its decoder needs a run-up."""
+DRIFT_SAMPLES = SAMPLE_RATE // 25
+"""Blocks are laid end to end until their timestamps disagree by more than this, so that rounding makes no clicks."""
+
+
+def read_sound(video: Video, start: float, end: float) -> Iterator[av.AudioFrame]:
+    """The first sound track in stereo, timed from 0 at `start`, with silence wherever the file has none."""
+    total, written = round((end - start) * SAMPLE_RATE), 0
+    for time, samples in _blocks(video, start):
+        gap = round((time - start) * SAMPLE_RATE) - written
+        if written and abs(gap) <= DRIFT_SAMPLES:
+            gap = 0
+        yield from _silence(written, min(total, written + gap))
+        written += max(0, gap)
+        if written >= total:
+            return
+        samples = samples[:, max(0, -gap) :][:, : total - written]
+        if samples.size:
+            yield _frame(samples, written)
+            written += samples.shape[1]
+    yield from _silence(written, total)
+
+
+def _blocks(video: Video, start: float) -> Iterator[tuple[float, Array]]:
+    """(2, n) float32 samples with their seconds on the video's time line, from a little before `start`."""
+    with open_media(video.path) as container:
+        resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
+        for offset, packet in _sound_packets(container, video, start):
+            if packet.pts is None or (time := float(packet.pts * packet.time_base) + offset) < start - LEAD_SECONDS:
+                continue
+            with suppress(av.FFmpegError):
+                for block in packet.decode():
+                    kind = block.format.name, block.layout.name, block.sample_rate
+                    time = time if block.pts is None else block.time + offset
+                    block.pts = None
+                    resampler = resamplers.setdefault(kind, av.AudioResampler("fltp", "stereo", SAMPLE_RATE))
+                    for stereo in resampler.resample(block):
+                        yield time, stereo.to_ndarray()
+                        time += stereo.samples / SAMPLE_RATE
+
+
+def _sound_packets(
+    container: InputContainer, video: Video, start: float
+) -> Iterator[tuple[float, "av.Packet[av.AudioStream]"]]:
+    """Each packet of sound, with the seconds to add to its timestamp."""
+    pictures = picture_stream(container, video.path)
+    sound = next(stream for stream in container.streams.audio if stream.codec_context is not None)
+    if video.clock is not None:
+        if start > LEAD_SECONDS:
+            with suppress(av.FFmpegError):
+                container.seek(video.clock.stamp(start - LEAD_SECONDS), stream=pictures)
+        yield from ((video.clock.seconds(0), packet) for packet in packets(container, sound))
+        return
+    # The clock may start anew, so each keyframe tells afresh how timestamps and the time line differ.
+    times = iter(video.frame_times.tolist())
+    offset = -float((pictures.start_time or 0) * (pictures.time_base or 0))
+    may_restart = container.format.flags & av.format.Flags.ts_discont.value
+    for packet in packets(container, pictures, sound):
+        if packet.stream_index == sound.index:
+            yield offset, packet
+        elif (time := next(times, None)) is not None and may_restart and packet.is_keyframe and packet.pts is not None:
+            offset = time - float(packet.pts * packet.time_base)
+
+
+def _silence(first: int, last: int) -> Iterator[av.AudioFrame]:
+    for position in range(first, last, SAMPLE_RATE):
+        yield _frame(np.zeros((2, min(SAMPLE_RATE, last - position)), np.float32), position)
+
+
+def _frame(samples: Array, position: int) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", "stereo")
+    frame.sample_rate, frame.time_base, frame.pts = SAMPLE_RATE, Fraction(1, SAMPLE_RATE), position
+    return frame

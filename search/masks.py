@@ -1,0 +1,114 @@
+"""The ways of pointing at a target, each turned into an (h, w) bool mask."""
+
+from collections.abc import Sequence
+from math import ceil, floor, isfinite
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from shotseek.common.arrays import Array, Picture
+from shotseek.common.boxes import Box
+from shotseek.common.errors import ShotseekError
+from shotseek.features.pictures import read_layers, shrink
+
+SHAPE_TOLERANCE = 0.02
+"""How far a scaled mask's aspect ratio may be from its picture's, beyond the rounding of its sides."""
+FARTHEST_VERTEX = 2**24
+"""OpenCV draws in 32-bit fixed point."""
+
+BACKDROP_NOISE = 3
+"""The levels by which JPEG disturbs a flat fill. Walls, skies and studio backdrops vary more."""
+BACKDROP_GREYS = range(48, 225)
+"""Black and white surrounds are left alone: they are letterbox bars, night, paper or part of a logo."""
+MIN_BACKDROP_BORDER = 0.6
+"""The share of the picture's edge that the backdrop must hold. Bars on two sides hold at most a half, plus corners."""
+MIN_BACKDROP_AREA = 0.1
+RINGING_LEVELS = 12
+"""JPEG ripples around a cut-out stay below this."""
+INSPECTION_SIDE = 800
+
+
+def box_mask(box: Box, width: int, height: int, source: Path) -> Array:
+    """The part of the box that is inside the picture."""
+    mask = np.zeros((height, width), bool)
+    if all(map(isfinite, (box.x + box.w, box.y + box.h))) and box.w > 0 and box.h > 0:
+        left, top = max(0, floor(box.x)), max(0, floor(box.y))
+        mask[top : max(0, ceil(box.y + box.h)), left : max(0, ceil(box.x + box.w))] = True
+    if not mask.any():
+        raise ShotseekError(
+            f"The box {','.join(f'{side:g}' for side in box)} is empty or outside {source} ({width}×{height}). "
+            "Give its left, top, width and height in pixels."
+        )
+    return mask
+
+
+def polygon_mask(vertices: Sequence[tuple[float, float]], width: int, height: int, source: Path) -> Array:
+    mask = np.zeros((height, width), np.uint8)
+    points = np.array(vertices, float)
+    if len(points) >= 3 and (np.abs(points) < FARTHEST_VERTEX).all():
+        corners = points.round().astype(np.int32)
+        if cv2.contourArea(cv2.convexHull(corners)) > 0:
+            cv2.fillPoly(mask, [corners], (1,))
+    if not mask.any():
+        raise ShotseekError(
+            f"The polygon is empty or outside {source} ({width}×{height}). Give three or more vertices in pixels."
+        )
+    return mask.view(bool)
+
+
+def file_mask(path: Path, width: int, height: int) -> Array:
+    """Read a mask: whatever is over half as bright as its brightest pixel, or else is painted on a clear layer."""
+    picture, opacity, (mask_width, mask_height) = read_layers(path)
+    if abs(mask_width * height / (mask_height * width) - 1) > SHAPE_TOLERANCE + 1 / min(mask_width, mask_height):
+        raise ShotseekError(
+            f"The mask {path} is {mask_width}×{mask_height}, but its picture is {width}×{height}. "
+            "Give a mask of the same shape."
+        )
+    levels = np.maximum(np.maximum(picture[..., 0], picture[..., 1]), picture[..., 2])
+    if opacity is not None and (painted := opacity_mask(opacity)) is not None:
+        is_black_and_white = painted.any() and levels[painted].min() < levels[painted].max() // 4
+        levels = levels * painted if is_black_and_white else painted.view(np.uint8)
+    mask = levels > levels.max() // 2
+    if not mask.any():
+        raise ShotseekError(f"The mask {path} is empty. Paint the target white on black.")
+    return resized(mask, width, height)
+
+
+def opacity_mask(opacity: Array) -> Array | None:
+    """The opaque part of a cut-out, or None if nothing is cut away."""
+    mask: Array = opacity > opacity.max() // 2
+    return None if mask.all() else mask
+
+
+def cut_out_mask(picture: Picture) -> Array | None:
+    """The target of a picture whose surroundings were filled with one flat grey, or None for any other picture."""
+    small = shrink(picture, INSPECTION_SIDE)
+    edges = [small[0], small[-1], small[:, 0], small[:, -1]]
+    grey = int(np.median(np.concatenate(edges)))
+    on_edges = np.mean([(np.abs(edge.astype(int) - grey).max(axis=1) <= BACKDROP_NOISE).mean() for edge in edges])
+    if grey not in BACKDROP_GREYS or on_edges < MIN_BACKDROP_BORDER:
+        return None
+    distance = np.abs(small.astype(np.int16) - grey).max(axis=2)
+    flat, distinct = distance <= BACKDROP_NOISE, distance > RINGING_LEVELS
+    # A photographed backdrop shades off gradually, so much of it is neither the grey itself nor clearly something else.
+    near_target = cv2.dilate(distinct.view(np.uint8), np.ones((17, 17), np.uint8)) > 0
+    if flat.mean() < MIN_BACKDROP_AREA or not distinct.any() or (~flat & ~near_target).mean() > 0.02 * flat.mean():
+        return None
+    target = cv2.morphologyEx(distinct.view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    outlines, _ = cv2.findContours(target, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.drawContours(target, outlines, -1, (1,), cv2.FILLED)  # the target's own grey parts belong to it
+    return resized(target > 0, picture.shape[1], picture.shape[0])
+
+
+def resized(mask: Array, width: int, height: int) -> Array:
+    """Scale a mask. However thin the target is, something of it remains."""
+    if mask.shape == (height, width):
+        return mask
+    method = cv2.INTER_AREA if width < mask.shape[1] else cv2.INTER_LINEAR
+    cover = cv2.resize(mask.astype(np.uint8) * np.uint8(255), (width, height), interpolation=method)
+    if not cover.any():
+        row, column = np.unravel_index(mask.argmax(), mask.shape)
+        cover[row * height // mask.shape[0], column * width // mask.shape[1]] = 1
+    scaled: Array = cover > cover.max() // 2
+    return scaled
