@@ -1,0 +1,1 @@
+"""Where shots begin and end: detected, or read from a table."""
