@@ -7,23 +7,27 @@ import numpy as np
 
 from shotseek.common.arrays import Array
 
-EXACT_COMPARISONS = 2_000_000_000  # a few seconds of matrix products: about the cost of training and filling the lists
-PROBED_LISTS = 24  # of √n lists; a neighbour that this misses is mostly met in a later round, through its cluster
+EXACT_COMPARISONS = 2_000_000_000  # some seconds of matrix products; below this, an inverted file saves little
+PROBED_LISTS = 16  # of √n; a neighbour that this misses is mostly met in a later round, through its cluster
+TRAINING_PER_LIST = 64  # vectors: enough to place a list's centre, and a quarter of what FAISS would take
 
 
-def nearest_others(vectors: Array, asking: Array, count: int) -> Array:
-    """(m, 2) pairs of a row in `asking` and one of the `count` other rows of greatest dot product, nearest first."""
-    size, dimensions = vectors.shape
+def nearest_others(vectors: Array, among: Array, count: int) -> tuple[Array, Array]:
+    """Pair each of the (n, d) vectors with the `count` other rows in `among` that have the greatest dot product.
+
+    Returns the (m, 2) pairs of rows and their (m,) dot products.
+    """
+    dimensions, asking = vectors.shape[1], np.arange(len(vectors))
     index = faiss.IndexFlatIP(dimensions)
-    if len(asking) * size > EXACT_COMPARISONS:
-        index = faiss.index_factory(dimensions, f"IVF{math.isqrt(size)},Flat", faiss.METRIC_INNER_PRODUCT)
-        index.cp.max_points_per_centroid = 64
-        index.train(vectors)
+    if len(vectors) * len(among) > EXACT_COMPARISONS:
+        index = faiss.IndexIVFFlat(index, dimensions, math.isqrt(len(among)), faiss.METRIC_INNER_PRODUCT)
+        index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 1, TRAINING_PER_LIST
+        index.train(vectors[among])
         index.nprobe = PROBED_LISTS
         # Queries that probe the same lists, taken one after another, find them in the processor's cache.
-        asking = asking[index.quantizer.assign(vectors[asking], 1).ravel().argsort(kind="stable")]
-    index.add(vectors)
-    found = index.search(vectors[asking], count + 1)[1]
-    other = (found >= 0) & (found != asking[:, None])
-    rows, columns = np.nonzero(other & (other.cumsum(axis=1) <= count))
-    return np.column_stack([asking[rows], found[rows, columns]])
+        asking = index.quantizer.assign(vectors, 1).ravel().argsort(kind="stable")
+    index.add(vectors[among])
+    products, places = index.search(vectors[asking], count + 1)
+    other = (places >= 0) & (among[places] != asking[:, None])
+    kept = other & (other.cumsum(axis=1) <= count)
+    return np.column_stack([asking[kept.nonzero()[0]], among[places[kept]]]), products[kept]

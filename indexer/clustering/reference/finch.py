@@ -23,7 +23,7 @@ def hierarchy(vectors: Array) -> Iterator[Array]:
     """(n,) labels of ever coarser partitions of two or more vectors, down to a single cluster."""
     labels = np.arange(len(vectors))
     while (size := labels.max() + 1) > 1:
-        links = nearest_others(unit(cluster_means(vectors, labels)), np.arange(size), 1)
+        links, _ = nearest_others(unit(cluster_means(vectors, labels)), np.arange(size), 1)
         graph = coo_array((np.ones(len(links)), tuple(links.T)), shape=(size, size))
         labels = renumbered(connected_components(graph, directed=False)[1])[labels]
         yield labels
