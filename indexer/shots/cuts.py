@@ -1,0 +1,158 @@
+"""Finding where shots begin, in a stream of glimpses.
+
+A cut is a change from one frame to the next that is large for the picture's contrast, stands out from the motion
+around it, and lasts. A dissolve or fade is a frame that is the mean of two unrelated frames before and after it.
+"""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from math import inf
+from operator import attrgetter
+
+import cv2
+
+from shotseek.common.arrays import Array
+
+LATENCY = 1.5
+"""Once a frame has been pushed, every boundary this many seconds before it has been reported."""
+CONTEXT = 2.0
+"""A boundary depends only on the frames this many seconds either side of it, and on the one frame before it."""
+
+EDGE_SPAN = 3
+"""Contrast is the difference between pixels this far apart in a row, to which letterbox bars add nothing."""
+NOISE = 0.5
+"""Levels of contrast granted to any picture, so that noise in a blank one is no change."""
+MIN_CHANGE = 0.5
+"""A cut changes the picture by at least this share of its contrast."""
+MIN_PROMINENCE = 2.5
+"""A cut changes it this many times more than the motion around it does."""
+MOTION_SECONDS = 0.25
+"""Long enough to see motion in animation, which holds each drawing for several frames."""
+FLASH_SECONDS = 0.25
+"""A picture that comes back within this time was only interrupted."""
+MIN_LASTING = 0.5
+"""It has come back if less than this share of the change is left."""
+
+BLEND_REACHES = (0.25, 0.75)
+"""The seconds before and after a frame at which to look for the two shots of a quick and of a slow dissolve."""
+MAX_BLEND_ERROR = 0.4
+"""The middle frame's distance from their mean, as a share of their own distance. A cut gives 0.5, and motion more."""
+MAX_KINSHIP = 0.5
+"""Frames whose edges correlate better than this show one scene, perhaps in another light."""
+DISSOLVE_GAP = LATENCY - max(BLEND_REACHES) - 0.01
+"""A dissolve is the best blend within this many seconds, and no cut is as near."""
+
+
+@dataclass(slots=True)
+class _Moment:
+    time: float
+    pixels: Array
+    edges: Array
+    contrast: float
+    """Summed over the glimpse, like every distance here."""
+    change: float | None
+    """The distance from the frame before, if there is one."""
+    is_cut: bool = False
+    blend: float = 0
+    """Above 0 in a dissolve, and highest in its middle."""
+
+
+_time = attrgetter("time")
+
+
+class CutDetector:
+    """Takes a video's glimpses in order. Both methods return the times of frames that begin a shot, in order."""
+
+    def __init__(self) -> None:
+        self._moments: list[_Moment] = []
+        self._measured = 0
+        self._judged = 0
+
+    def push(self, time: float, glimpse: Array) -> list[float]:
+        edges = cv2.subtract(glimpse[:, EDGE_SPAN:], glimpse[:, :-EDGE_SPAN], dtype=cv2.CV_16S)
+        contrast = cv2.norm(edges, cv2.NORM_L1) + NOISE * edges.size
+        change = _distance(self._moments[-1].pixels, glimpse) if self._moments else None
+        self._moments.append(_Moment(time, glimpse, edges, contrast, change))
+        return self._advance(time)
+
+    def finish(self) -> list[float]:
+        return self._advance(inf)
+
+    def _advance(self, now: float) -> list[float]:
+        """Measure, and then judge, each frame as soon as all the frames that it depends on are in."""
+        moments, starts = self._moments, []
+        while self._measured < len(moments) and moments[self._measured].time + max(BLEND_REACHES) <= now:
+            moment = moments[self._measured]
+            moment.is_cut = self._is_cut(self._measured)
+            moment.blend = max(self._blend(moment, reach) for reach in BLEND_REACHES)
+            self._measured += 1
+        while self._judged < len(moments) and moments[self._judged].time <= now - LATENCY:
+            moment = moments[self._judged]
+            if moment.is_cut or self._is_mid_dissolve(moment):
+                starts.append(moment.time)
+            self._judged += 1
+        while self._judged > 1 and moments[1].time < now - LATENCY - CONTEXT:
+            del moments[0]
+            self._measured -= 1
+            self._judged -= 1
+        return starts
+
+    def _within(self, first: float, last: float) -> list[_Moment]:
+        moments = self._moments
+        return moments[bisect_left(moments, first, key=_time) : bisect_right(moments, last, key=_time)]
+
+    def _is_cut(self, index: int) -> bool:
+        new, old = self._moments[index], self._moments[index - 1]
+        if new.change is None or new.change < MIN_CHANGE * (old.contrast + new.contrast) / 2:
+            return False
+        before, after = self._sides(new, MOTION_SECONDS)
+        motions = [max(changes) for side in (before, after) if (changes := self._changes(side, new))]
+        if motions and new.change < MIN_PROMINENCE * min(motions):
+            return False
+        before, after = self._sides(new, FLASH_SECONDS)
+        across = [(old, later) for later in after] + [(earlier, new) for earlier in before]
+        return all(_distance(a.pixels, b.pixels) > MIN_LASTING * new.change for a, b in across)
+
+    def _sides(self, moment: _Moment, seconds: float) -> tuple[list[_Moment], list[_Moment]]:
+        """The frames up to that long before and after one. At low frame rates, at least those next to the change."""
+        near = self._within(moment.time - CONTEXT / 2, moment.time + max(BLEND_REACHES))
+        before = [other for other in near if other.time < moment.time]
+        after = near[len(before) + 1 :]
+        return (
+            before[:-2][bisect_left(before, moment.time - seconds, key=_time) :] + before[-2:],
+            after[: max(1, bisect_right(after, moment.time + seconds, key=_time))],
+        )
+
+    @staticmethod
+    def _changes(side: list[_Moment], new: _Moment) -> list[float]:
+        return [m.change for m in side if m.change is not None]
+
+    def _blend(self, middle: _Moment, reach: float) -> float:
+        around = self._within(middle.time - reach, middle.time + reach)
+        first, last = around[0], around[-1]
+        if middle is first or middle is last:
+            return 0
+        if _distance(first.pixels, last.pixels) < MIN_CHANGE * (first.contrast + last.contrast):
+            return 0
+        mean = cv2.addWeighted(first.pixels, 0.5, last.pixels, 0.5, 0)
+        apart = _distance(first.pixels, last.pixels)
+        margin = MAX_BLEND_ERROR * apart - _distance(middle.pixels, mean)
+        return margin if margin > 0 and _kinship(first, last) < MAX_KINSHIP else 0
+
+    def _is_mid_dissolve(self, moment: _Moment) -> bool:
+        if not moment.blend:
+            return False
+        rivals = self._within(moment.time - DISSOLVE_GAP, moment.time + DISSOLVE_GAP)
+        return max(rivals, key=attrgetter("blend")) is moment and not any(rival.is_cut for rival in rivals)
+
+
+def _distance(first: Array, second: Array) -> float:
+    return cv2.norm(first, second, cv2.NORM_L1)
+
+
+def _kinship(first: _Moment, second: _Moment) -> float:
+    """The correlation of two frames' edges. A blank frame is unrelated to any other."""
+    a, b = (cv2.norm(moment.edges, cv2.NORM_L2SQR) for moment in (first, second))
+    shared = (a + b - cv2.norm(first.edges, second.edges, cv2.NORM_L2SQR)) / 2
+    floor = (2 * NOISE) ** 2 * first.edges.size
+    return float(shared / ((a + floor) * (b + floor)) ** 0.5)
