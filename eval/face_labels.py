@@ -77,7 +77,8 @@ def read_labels(path: Path) -> list[BoxLabel | PortraitLabel]:
     labels = list[BoxLabel | PortraitLabel]()
     spellings, subjects = dict[str, str](), dict[str, str]()
     for line, (*where, name) in read_rows(path, BOX_ROW, PORTRAIT_ROW):
-        person = spellings.setdefault(" ".join(name.casefold().split()), name)
+        spelling = " ".join(name.split())
+        person = spellings.setdefault(spelling.casefold(), spelling)
         if len(where) == 1:
             if subjects.setdefault(where[0], person) != person:
                 raise line_error(path, line, f"{where[0]} is also labelled {subjects[where[0]]}; keep one of the two")

@@ -14,7 +14,7 @@ from shotseek.indexer.clustering.neighbours import nearest_others
 from shotseek.indexer.clustering.problem import Problem, cluster_means, renumbered
 
 NEIGHBOURS = 8  # candidates for each cluster's link, as the nearest may be on screen with it
-LEAST_AVERAGE = 0.55  # × threshold; means of many poor faces grow alike though the faces are not, and this tells
+LEAST_AVERAGE = 0.65  # × threshold; means of many poor faces grow alike though the faces are not, and this tells
 CROWD = 1_000  # clusters among which the threshold seldom lets a look-alike through; among more, it rises
 SAMPLE = 2_000  # tracks: enough to find what all faces share to within a few percent
 LARGEST_SAY = 0.1  # the most of one person's face that can be mistaken for what all faces share
@@ -56,7 +56,8 @@ def first_neighbour_links(means: Array, changed: Array, apart: Array, threshold:
     pairs = pairs[close][np.argsort(-average[close], kind="stable")]
     pairs = pairs[permitted(pairs, apart, len(means))]
     first_mentions = np.unique(pairs.ravel(), return_index=True)[1]
-    return pairs[np.unique(first_mentions // 2)]
+    links: Array = pairs[np.unique(first_mentions // 2)]
+    return links
 
 
 def least_cosine(threshold: float, clusters: int) -> float:

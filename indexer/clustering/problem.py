@@ -19,7 +19,10 @@ class Problem:
     together: Array
     """(m, 2) int: pairs of tracks that are on screen together, and so are different people."""
     threshold: float
-    """The cosine similarity above which two single faces are taken for one person."""
+    """The cosine similarity above which two single faces are taken for one person.
+
+    C1C applies it after taking out what all faces share, so unrelated faces should already have a cosine near 0.
+    """
     crops: Callable[[], Array]
     """Loads each track's best aligned face, (n, 112, 112, 3) BGR, for the methods that compare pixels."""
     groups: Array | None = None

@@ -10,7 +10,7 @@ from shotseek.indexer.clustering.reference.limits import refuse_above
 
 MOST_TRACKS = 2_000  # four million matchings: a few minutes
 RATIO = 0.8  # Lowe's test: a match is this much nearer than the runner-up
-LEAST_SHARE = 0.15  # of keypoints matched, on average, for two clusters to join when the number of people is not given
+LEAST_SHARE = 0.08  # of keypoints matched, for clusters to join if the number of people is unknown: twice chance
 
 
 def sift_average_linkage(problem: Problem) -> Array:
