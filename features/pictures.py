@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from shotseek.common.arrays import Array, Picture
 from shotseek.common.errors import ShotseekError
@@ -16,6 +16,7 @@ FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF")
 MAX_PIXELS = 200_000_000
 BACKDROP = 128
 """The grey that shows through transparent pixels: both black and white artwork stand out from it."""
+WHITE_LEVELS = (2**8 - 1, 2**12 - 1, 2**16 - 1)
 SIDEWAYS = (5, 6, 7, 8)
 """The EXIF orientations that swap width and height."""
 
@@ -96,7 +97,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
             yield image
     except Image.DecompressionBombError as error:
         raise _too_large(path) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise ShotseekError(f"{path} is not a JPEG, PNG, BMP, WebP or TIFF picture. Save it as one.") from error
     except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:
         raise ShotseekError(f"{path} cannot be read ({error}). Check that it opens in a picture viewer.") from error
@@ -115,10 +116,11 @@ def _upright_size(image: Image.Image) -> tuple[int, int]:
 def _eight_bit(image: Image.Image) -> Image.Image:
     """The picture as L, RGB or RGBA."""
     if image.mode.startswith(("I", "F")):
-        # Pillow would clip deep grey at 255. Such files often use only some of their bits, so go by the brightest pixel.
+        # Pillow would clip deep grey at 255. Cameras often fill only 12 of the 16 bits.
         levels = np.nan_to_num(np.asarray(image), posinf=0).clip(0)
         peak = float(levels.max())
-        white = 1 if image.mode == "F" and peak <= 1 else max(255, 2 ** int(peak).bit_length() - 1)
+        whites = (1, *WHITE_LEVELS) if image.mode == "F" else WHITE_LEVELS
+        white = next((level for level in whites if peak <= level), peak)
         return Image.fromarray((levels * np.float32(255 / white)).round().astype(np.uint8))
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     return image if image.mode == mode else image.convert(mode)

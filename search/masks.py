@@ -22,10 +22,14 @@ BACKDROP_NOISE = 3
 BACKDROP_GREYS = range(48, 225)
 """Black and white surrounds are left alone: they are letterbox bars, night, paper or part of a logo."""
 MIN_BACKDROP_BORDER = 0.6
-"""The share of the picture's edge that the backdrop must hold. Bars on two sides hold at most a half, plus corners."""
+"""The share of the picture's edge that the backdrop must hold. A target may touch the edge, as a bust does."""
 MIN_BACKDROP_AREA = 0.1
 RINGING_LEVELS = 12
 """JPEG ripples around a cut-out stay below this."""
+RINGING_WINDOW = np.ones((17, 17), np.uint8)
+"""They reach one block of 8 pixels from it."""
+MAX_SHADING = 0.02
+"""A photographed backdrop shades off gradually, so more than this share of it is close to the grey but not flat."""
 INSPECTION_SIDE = 800
 
 
@@ -91,9 +95,8 @@ def cut_out_mask(picture: Picture) -> Array | None:
         return None
     distance = np.abs(small.astype(np.int16) - grey).max(axis=2)
     flat, distinct = distance <= BACKDROP_NOISE, distance > RINGING_LEVELS
-    # A photographed backdrop shades off gradually, so much of it is neither the grey itself nor clearly something else.
-    near_target = cv2.dilate(distinct.view(np.uint8), np.ones((17, 17), np.uint8)) > 0
-    if flat.mean() < MIN_BACKDROP_AREA or not distinct.any() or (~flat & ~near_target).mean() > 0.02 * flat.mean():
+    shaded = ~flat & (cv2.dilate(distinct.view(np.uint8), RINGING_WINDOW) == 0)
+    if flat.mean() < MIN_BACKDROP_AREA or not distinct.any() or shaded.sum() > MAX_SHADING * flat.sum():
         return None
     target = cv2.morphologyEx(distinct.view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     outlines, _ = cv2.findContours(target, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)

@@ -13,7 +13,7 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
 from shotseek.features.pictures import fitted
 from shotseek.indexer.media import hdr
-from shotseek.indexer.media.container import open_media, picture_stream
+from shotseek.indexer.media.container import format_name, open_media, picture_stream
 from shotseek.indexer.media.probing import Video, probe_quickly
 from shotseek.indexer.media.sound import SAMPLE_RATE, read_sound
 from shotseek.indexer.media.video import ROUNDING_SECONDS, frames_on_screen
@@ -35,7 +35,7 @@ def plays_in_browser(path: Path) -> bool:
     try:
         with open_media(path) as container:
             stream = picture_stream(container, path)
-            codecs = BROWSER_CODECS.get((container.format.name.split(",")[0], path.suffix.lower()), set())
+            codecs = BROWSER_CODECS.get((format_name(container), path.suffix.lower()), set())
             decoders = [track.codec_context for track in (stream, *container.streams.audio[:1])]
             if not all(decoder is not None and decoder.codec.canonical_name in codecs for decoder in decoders):
                 return False

@@ -38,6 +38,11 @@ def open_media(path: Path) -> Iterator[InputContainer]:
             raise ShotseekError(f"{path} cannot be read ({error.strerror}). Check that it plays.") from error
 
 
+def format_name(container: InputContainer) -> str:
+    """The demuxer's first name: "mov" covers MP4 too, and "matroska" WebM."""
+    return container.format.name.split(",")[0]
+
+
 def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
     """The file's main video stream, set to decode on one thread. Cover art does not count."""
     streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]

@@ -1,5 +1,7 @@
 """Finding the videos and stills under some paths, and knowing a file again after it has moved."""
 
+# ruff: noqa: PTH112, PTH113 - unlike pathlib, os.path does not raise on a link to somewhere forbidden
+
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
@@ -16,6 +18,7 @@ VIDEO_SUFFIXES = {
         "mxf nut ogv qt rm rmvb ts vob webm wmv wtv y4m"
     ).split()
 }
+MEDIA_SUFFIXES = STILL_SUFFIXES | VIDEO_SUFFIXES
 INDEX_MARKER = "shotseek.json"
 SAMPLES, SAMPLE_BYTES = 64, 2**16
 """A large file is known by 4 MB of it, which even a spinning disk delivers within a second."""
@@ -63,19 +66,22 @@ def fingerprint(path: Path) -> str:
 
 def _absolute(path: Path) -> Path:
     """Resolve the folders, but keep the name under which the user knows a linked file."""
-    return Path(os.path.realpath(path)) if os.path.isdir(path) else Path(os.path.realpath(path.parent), path.name)  # noqa: PTH112
+    return Path(os.path.realpath(path)) if os.path.isdir(path) else Path(os.path.realpath(path.parent), path.name)
 
 
 def _walk(top: Path, seen: set[Path]) -> Iterator[Path]:
     """Follow links, but enter no folder twice. What is there in its own right comes before a link to it."""
-    pending, links = [top], []
+    pending: list[Path] = [top]
+    links: list[Path] = []
     while pending or links:
         path = pending.pop() if pending else links.pop()
-        if not os.path.isdir(path):  # noqa: PTH112
-            if path.suffix.lower() in STILL_SUFFIXES | VIDEO_SUFFIXES and os.path.isfile(path):  # noqa: PTH113
+        if not os.path.isdir(path):
+            if path.suffix.lower() in MEDIA_SUFFIXES and os.path.isfile(path):
                 yield path
-        elif (real := path.resolve()) not in seen and (path == top or os.access(path, os.R_OK | os.X_OK)):
+        elif (real := path.resolve()) not in seen:
             seen.add(real)
-            if not (path / INDEX_MARKER).is_file():
+            if not os.access(path, os.R_OK | os.X_OK):
+                yield path  # reading it fails with the reason, so the user learns what was left out
+            elif not (path / INDEX_MARKER).is_file():
                 for child in sorted(path.glob("[!.]*"), reverse=True):
                     (links if child.is_symlink() else pending).append(child)

@@ -73,9 +73,7 @@ class Converter:
             interpolation=Interpolation.POINT,
             threads=1,
         )
-        planes = [
-            np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width] for plane in samples.planes
-        ]
+        planes = [np.asarray(plane).reshape(plane.height, -1)[:, : plane.width] for plane in samples.planes]
         return self._turn.apply(cv2.merge([cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in planes]))
 
     def picture(self, frame: av.VideoFrame, max_side: int | None) -> Picture:

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import av
+import numpy as np
 from av.container import InputContainer
 
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
 from shotseek.features.pictures import check_size
-from shotseek.indexer.media.container import open_media, packets, picture_stream
+from shotseek.indexer.media.container import format_name, open_media, packets, picture_stream
 from shotseek.indexer.media.frames import Turn
 from shotseek.indexer.media.timecode import is_timecode
 from shotseek.indexer.media.timeline import Clock, Stamps, nominal_rate, timeline
@@ -43,7 +44,7 @@ class Video:
     clock: Clock | None
     """None where timestamps are missing, unordered or start anew, so that frames have to be counted."""
     keyframe_packets: Array
-    """The numbers of the packets from which decoding can start."""
+    """The numbers of the packets from which decoding can start. Never empty."""
     cut_short: bool
 
     @property
@@ -64,7 +65,7 @@ def probe(path: Path) -> Video:
 def probe_quickly(path: Path) -> Video:
     """Enough to decode any stretch. Where the file has an index, `frame_times` cover only its opening."""
     with open_media(path) as container:
-        has_index = _format(container) in INDEXED_FORMATS
+        has_index = format_name(container) in INDEXED_FORMATS
     if has_index and (video := _probe(path, OPENING_PACKETS)).seekable:
         return video
     status = path.stat()
@@ -89,7 +90,8 @@ def _probe(path: Path, packet_limit: int | None) -> Video:
         display_width = max(1, round(scan.first.width * scan.pixel_aspect))
         check_size(path, display_width, scan.first.height)
         tags = [
-            {key.lower(): text for key, text in part.metadata.items()} for part in chain([container], container.streams)
+            {key.lower(): text for key, text in found.items()}
+            for found in (container.metadata, *(track.metadata for track in container.streams))
         ]
         return Video(
             path,
@@ -100,8 +102,8 @@ def _probe(path: Path, packet_limit: int | None) -> Video:
             frame_rate=nominal_rate(stream),
             turn=turn,
             clock=clock,
-            keyframe_packets=stamps.is_key.nonzero()[0],
-            cut_short=packet_limit is None and scan.fell_short(),
+            keyframe_packets=np.union1d(stamps.is_key.nonzero()[0], [stamps.is_key.argmax()]),
+            cut_short=packet_limit is None and scan.fell_short(len(stamps.pts)),
         )
 
 
@@ -136,13 +138,13 @@ class _Scan:
             if index == wanted:
                 yield packet
 
-    def fell_short(self) -> bool:
+    def fell_short(self, packet_count: int) -> bool:
         """Whether the header promises more than the file holds."""
         container, stream = self._container, self._stream
-        match _format(container):
+        match format_name(container):
             case "mov":
-                last = stream.index_entries[len(stream.index_entries) - 1]
-                return last.pos + last.size > (container.size or 0)
+                listed = [entry.pos + entry.size for entry in stream.index_entries if entry.size]
+                return len(listed) > packet_count or max(listed, default=0) > (container.size or 0)
             case "avi":
                 promised = float(stream.frames * (stream.time_base or 0))
             case "flv" | "matroska" | "mxf":
@@ -151,7 +153,3 @@ class _Scan:
                 return False
         reached = max(end * float(container.streams[index].time_base or 0) for index, end in self._reach.items())
         return promised - reached > max(SLACK_SECONDS, 2 / nominal_rate(stream))
-
-
-def _format(container: InputContainer) -> str:
-    return container.format.name.split(",")[0]

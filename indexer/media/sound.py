@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain, repeat
 
 import av
 import numpy as np
@@ -11,12 +12,15 @@ from av.container import InputContainer
 from shotseek.common.arrays import Array
 from shotseek.indexer.media.container import open_media, packets, picture_stream
 from shotseek.indexer.media.probing import Video
+from shotseek.indexer.media.timeline import is_broadcast
 
 SAMPLE_RATE = 48_000
 LEAD_SECONDS = 2
 """Sound is stored up to about this far from its picture, and its decoder needs a run-up."""
 DRIFT_SAMPLES = SAMPLE_RATE // 25
 """Blocks are laid end to end until their timestamps disagree by more than this, so that rounding makes no clicks."""
+REORDERING_SECONDS = 0.25
+"""A keyframe is stored up to this far ahead of its turn. A larger shift means that the clock has started anew."""
 
 
 def read_sound(video: Video, start: float, end: float) -> Iterator[av.AudioFrame]:
@@ -47,7 +51,7 @@ def _blocks(video: Video, start: float) -> Iterator[tuple[float, Array]]:
             with suppress(av.FFmpegError):
                 for block in packet.decode():
                     kind = block.format.name, block.layout.name, block.sample_rate
-                    time = time if block.pts is None else block.time + offset
+                    time = time if block.time is None else block.time + offset
                     block.pts = None
                     resampler = resamplers.setdefault(kind, av.AudioResampler("fltp", "stereo", SAMPLE_RATE))
                     for stereo in resampler.resample(block):
@@ -68,14 +72,17 @@ def _sound_packets(
         yield from ((video.clock.seconds(0), packet) for packet in packets(container, sound))
         return
     # The clock may start anew, so each keyframe tells afresh how timestamps and the time line differ.
-    times = iter(video.frame_times.tolist())
+    times = chain(repeat(0.0, video.keyframe_packets[0]), video.frame_times.tolist())
     offset = -float((pictures.start_time or 0) * (pictures.time_base or 0))
-    may_restart = container.format.flags & av.format.Flags.ts_discont.value
+    tolerance = 0.0
+    may_restart = is_broadcast(pictures)
     for packet in packets(container, pictures, sound):
         if packet.stream_index == sound.index:
             yield offset, packet
         elif (time := next(times, None)) is not None and may_restart and packet.is_keyframe and packet.pts is not None:
-            offset = time - float(packet.pts * packet.time_base)
+            measured = time - float(packet.pts * packet.time_base)
+            if abs(measured - offset) >= tolerance:
+                offset, tolerance = measured, REORDERING_SECONDS
 
 
 def _silence(first: int, last: int) -> Iterator[av.AudioFrame]:

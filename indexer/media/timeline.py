@@ -9,11 +9,12 @@ from typing import Any
 
 import av
 import numpy as np
+from av.format import Flags
 
 from shotseek.common.arrays import Array
 
 JOIN_SECONDS = 10
-"""In a broadcast stream a longer leap of the clock is a join, not a pause. FFmpeg's own tools draw the line here too."""
+"""In a broadcast stream, a longer leap of the clock is a join rather than a pause."""
 FALLBACK_RATE = 25
 
 
@@ -57,17 +58,23 @@ def nominal_rate(stream: av.VideoStream) -> float:
     return float(stream.guessed_rate or stream.average_rate or FALLBACK_RATE)
 
 
+def is_broadcast(stream: av.VideoStream) -> bool:
+    """Whether the container, like MPEG-TS and MPEG-PS, allows its clock to leap."""
+    return Flags.ts_discont in Flags(stream.container.format.flags)
+
+
 def timeline(stamps: Stamps, stream: av.VideoStream, first: av.VideoFrame) -> tuple[Array, Clock | None]:
     """Each frame's seconds from 0, then the end; and the clock, if a decoded frame's own timestamp gives its time.
 
-    Without a clock there is one time for each packet, and frames have to be counted. `first` is the first that decodes.
+    Without a clock, frames have to be counted, and there is a time for each packet from the first keyframe on.
+    `first` is the first frame that decodes.
     """
     tick = Fraction(str(stream.time_base))
     lengths = np.where(stamps.lengths > 0, stamps.lengths, 1 / nominal_rate(stream) / float(tick))
     shown = stamps.pts[~stamps.is_hidden]
     has_pts = _are_times(shown) and not _pts_are_guessed(stamps, stream)
     ticks = stamps.pts if has_pts else stamps.dts if _are_times(stamps.dts) else lengths.cumsum()
-    joins = _joins(ticks, stamps.dts, stream)
+    joins = _joins(ticks, stamps, stream)
     if has_pts and first.pts is not None and not len(joins):
         # A recording that starts between keyframes opens with packets that no player shows.
         clock = Clock(int(stamps.pts[stamps.is_key & ~stamps.is_hidden].min(initial=first.pts)), tick)
@@ -78,7 +85,8 @@ def timeline(stamps: Stamps, stream: av.VideoStream, first: av.VideoFrame) -> tu
         pieces.append(pieces[-1][-1] + _with_end(np.sort(run), spans[-1])[1:] - run.min())
     steps = np.arange(len(ticks) + 1)
     rising = np.maximum.accumulate(np.concatenate(pieces) - steps / 8) + steps / 8  # parts equal stamps
-    return Clock(0, tick).seconds(rising), None
+    rising = rising[stamps.is_key.argmax() :]
+    return Clock(0, tick).seconds(rising - rising[0]), None
 
 
 def _are_times(ticks: Array) -> bool:
@@ -93,12 +101,13 @@ def _pts_are_guessed(stamps: Stamps, stream: av.VideoStream) -> bool:
     return stream.container.format.name == "avi" or (in_file_order and stream.codec_context.name in ("h264", "hevc"))
 
 
-def _joins(ticks: Array, dts: Array, stream: av.VideoStream) -> Array:
+def _joins(ticks: Array, stamps: Stamps, stream: av.VideoStream) -> Array:
     """The numbers of the packets at which the clock starts anew."""
-    if not stream.container.format.flags & av.format.Flags.ts_discont.value:
-        return np.empty(0, int)
-    leaps = np.abs(np.diff(ticks)) * float(stream.time_base or 0) > JOIN_SECONDS
-    return np.flatnonzero(leaps | (np.diff(dts) < 0)) + 1
+    steps = np.diff(ticks) * float(stream.time_base or 0)
+    is_join = (steps < 0) & (stamps.is_key & ~stamps.is_hidden)[1:]  # a keyframe is shown after all packets before it
+    if is_broadcast(stream):
+        is_join |= (np.abs(steps) > JOIN_SECONDS) | (np.diff(stamps.dts) < 0)
+    return np.flatnonzero(is_join) + 1
 
 
 def _with_end(starts: Array, stated_length: float) -> Array:

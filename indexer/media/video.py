@@ -117,13 +117,14 @@ def _stamped(video: Video, clock: Clock, seek_to: float | None) -> Timed:
 
 def _counted(video: Video, start: float) -> Timed:
     """Frames timed by their place in the file. The count is set right at each keyframe, so a loss shifts little."""
-    times, keys = video.frame_times[:-1].tolist(), [0, *video.keyframe_packets.tolist()]
+    times, keys = video.frame_times[:-1].tolist(), (video.keyframe_packets - video.keyframe_packets[0]).tolist()
     # One keyframe further back, as the frames around the last one may depend on what came before it.
     skipped = keys[max(0, bisect_right(keys, bisect_right(times, start) - 1) - 2)]
     with open_media(video.path) as container:
         stream = picture_stream(container, video.path)
+        source = _numbered(islice(packets(container, stream), video.keyframe_packets[0], None))
         place = -1
-        for number, decoded in _decoded(stream, islice(_numbered(packets(container, stream)), skipped, len(times))):
+        for number, decoded in _decoded(stream, islice(source, skipped, len(times))):
             if decoded is None:
                 if number is not None and place >= 0:
                     yield times[number], None

@@ -5,9 +5,11 @@ around it, and lasts. A dissolve or fade is a frame that is the mean of two unre
 """
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
-from math import inf
+from math import inf, isclose
 from operator import attrgetter
+from statistics import median
 
 import cv2
 
@@ -24,17 +26,19 @@ NOISE = 0.5
 """Levels of contrast granted to any picture, so that noise in a blank one is no change."""
 MIN_CHANGE = 0.5
 """A cut changes the picture by at least this share of its contrast."""
-MIN_PROMINENCE = 2.5
-"""A cut changes it this many times more than the motion around it does."""
-MOTION_SECONDS = 0.25
-"""Long enough to see motion in animation, which holds each drawing for several frames."""
-FLASH_SECONDS = 0.25
-"""A picture that comes back within this time was only interrupted."""
+SURROUNDINGS = 0.25
+"""Seconds either side of a cut: longer than a flash, and than animation holds a drawing."""
+OVER_CALMER_SIDE = 2.5
+"""A cut is this many times the largest change on its calmer side. The other side may hold a second cut."""
+OVER_BUSIER_SIDE = 1.3
+"""A cut is this many times the usual change on its busier side, which the start or end of a fast pan is not."""
 MIN_LASTING = 0.5
-"""It has come back if less than this share of the change is left."""
+"""If less than this share of the change is left somewhere in the surroundings, it was a flash."""
 
 BLEND_REACHES = (0.25, 0.75)
 """The seconds before and after a frame at which to look for the two shots of a quick and of a slow dissolve."""
+MAX_LOPSIDEDNESS = 0.3
+"""The two must be about equally far from the frame, which they are not at the ends of a video."""
 MAX_BLEND_ERROR = 0.4
 """The middle frame's distance from their mean, as a share of their own distance. A cut gives 0.5, and motion more."""
 MAX_KINSHIP = 0.5
@@ -50,8 +54,8 @@ class _Moment:
     edges: Array
     contrast: float
     """Summed over the glimpse, like every distance here."""
-    change: float | None
-    """The distance from the frame before, if there is one."""
+    change: float
+    """The distance from the frame before."""
     is_cut: bool = False
     blend: float = 0
     """Above 0 in a dissolve, and highest in its middle."""
@@ -71,7 +75,7 @@ class CutDetector:
     def push(self, time: float, glimpse: Array) -> list[float]:
         edges = cv2.subtract(glimpse[:, EDGE_SPAN:], glimpse[:, :-EDGE_SPAN], dtype=cv2.CV_16S)
         contrast = cv2.norm(edges, cv2.NORM_L1) + NOISE * edges.size
-        change = _distance(self._moments[-1].pixels, glimpse) if self._moments else None
+        change = _distance(self._moments[-1].pixels, glimpse) if self._moments else 0
         self._moments.append(_Moment(time, glimpse, edges, contrast, change))
         return self._advance(time)
 
@@ -103,39 +107,31 @@ class CutDetector:
 
     def _is_cut(self, index: int) -> bool:
         new, old = self._moments[index], self._moments[index - 1]
-        if new.change is None or new.change < MIN_CHANGE * (old.contrast + new.contrast) / 2:
+        contrast = (old.contrast + new.contrast) / 2
+        if new.change < MIN_CHANGE * contrast:
             return False
-        before, after = self._sides(new, MOTION_SECONDS)
-        motions = [max(changes) for side in (before, after) if (changes := self._changes(side, new))]
-        if motions and new.change < MIN_PROMINENCE * min(motions):
+        # At low frame rates the surroundings still hold a frame's step on either side, if it is within reach.
+        near = self._within(new.time - CONTEXT + DISSOLVE_GAP, new.time + max(BLEND_REACHES))
+        at = bisect_left(near, new.time, key=_time)
+        first = max(0, min(at - 2, bisect_left(near, new.time - SURROUNDINGS, key=_time)))
+        last = max(at + 2, bisect_right(near, new.time + SURROUNDINGS, key=_time))
+        before, after = near[first:at], near[at + 1 : last]
+
+        motions = [[moment.change for moment in side] for side in (before[1:], after) if side] or [[contrast / 2]]
+        if new.change < max(OVER_CALMER_SIDE * min(map(max, motions)), OVER_BUSIER_SIDE * max(map(median, motions))):
             return False
-        before, after = self._sides(new, FLASH_SECONDS)
         across = [(old, later) for later in after] + [(earlier, new) for earlier in before]
         return all(_distance(a.pixels, b.pixels) > MIN_LASTING * new.change for a, b in across)
-
-    def _sides(self, moment: _Moment, seconds: float) -> tuple[list[_Moment], list[_Moment]]:
-        """The frames up to that long before and after one. At low frame rates, at least those next to the change."""
-        near = self._within(moment.time - CONTEXT / 2, moment.time + max(BLEND_REACHES))
-        before = [other for other in near if other.time < moment.time]
-        after = near[len(before) + 1 :]
-        return (
-            before[:-2][bisect_left(before, moment.time - seconds, key=_time) :] + before[-2:],
-            after[: max(1, bisect_right(after, moment.time + seconds, key=_time))],
-        )
-
-    @staticmethod
-    def _changes(side: list[_Moment], new: _Moment) -> list[float]:
-        return [m.change for m in side if m.change is not None]
 
     def _blend(self, middle: _Moment, reach: float) -> float:
         around = self._within(middle.time - reach, middle.time + reach)
         first, last = around[0], around[-1]
-        if middle is first or middle is last:
+        if not isclose(middle.time - first.time, last.time - middle.time, rel_tol=MAX_LOPSIDEDNESS):
             return 0
-        if _distance(first.pixels, last.pixels) < MIN_CHANGE * (first.contrast + last.contrast):
+        apart = _distance(first.pixels, last.pixels)
+        if apart < MIN_CHANGE * (first.contrast + last.contrast):
             return 0
         mean = cv2.addWeighted(first.pixels, 0.5, last.pixels, 0.5, 0)
-        apart = _distance(first.pixels, last.pixels)
         margin = MAX_BLEND_ERROR * apart - _distance(middle.pixels, mean)
         return margin if margin > 0 and _kinship(first, last) < MAX_KINSHIP else 0
 
@@ -144,6 +140,12 @@ class CutDetector:
             return False
         rivals = self._within(moment.time - DISSOLVE_GAP, moment.time + DISSOLVE_GAP)
         return max(rivals, key=attrgetter("blend")) is moment and not any(rival.is_cut for rival in rivals)
+
+
+def find_cuts(glimpses: Iterable[tuple[float, Array]]) -> list[float]:
+    """The times at which shots begin, given all of a video's times and glimpses."""
+    detector = CutDetector()
+    return [cut for time, glimpse in glimpses for cut in detector.push(time, glimpse)] + detector.finish()
 
 
 def _distance(first: Array, second: Array) -> float:

@@ -1,0 +1,69 @@
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from shotseek.common.errors import ShotseekError
+from shotseek.features.pictures import encode_jpeg, read_picture, read_reduced, shrink
+from tests.clips import cut_short, difference, scene
+
+SCENE = cv2.GaussianBlur(scene(1), (0, 0), 2)
+IMAGE = Image.fromarray(SCENE[..., ::-1])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["RGB.jpg", "CMYK.jpg", "RGB.png", "P.png", "RGBA.png", "RGB.bmp", "P.bmp", "RGB.webp", "RGB.tif", "CMYK.tif"],
+)
+def test_formats_and_colour_modes(tmp_path, name):
+    mode = name.split(".")[0]
+    (IMAGE.quantize() if mode == "P" else IMAGE.convert(mode)).save(tmp_path / name)
+    assert difference(read_picture(tmp_path / name), SCENE) < 5
+
+
+@pytest.mark.parametrize("name", ["deep.png", "deep.tif"])
+@pytest.mark.parametrize("picture", [SCENE, SCENE[..., 0], SCENE[..., 0] // 4], ids=["colour", "grey", "dark"])
+def test_16_bits(tmp_path, name, picture):
+    cv2.imwrite(str(tmp_path / name), picture.astype(np.uint16) * 257)
+    assert difference(read_picture(tmp_path / name), np.broadcast_to(np.atleast_3d(picture), SCENE.shape).copy()) < 1
+
+
+@pytest.mark.parametrize("name", ["turned.jpg", "turned.png", "turned.webp", "turned.tif"])
+@pytest.mark.parametrize(("orientation", "upright"), [(6, np.rot90(SCENE, -1)), (2, SCENE[:, ::-1])], ids=["6", "2"])
+def test_exif_orientation(tmp_path, name, orientation, upright):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    IMAGE.save(tmp_path / name, exif=exif)
+    assert difference(read_picture(tmp_path / name), upright) < 5
+    reduced, size = read_reduced(tmp_path / name, 40)
+    assert size == upright.shape[1::-1]
+    assert difference(reduced, shrink(upright, 40)) < 6
+
+
+def test_nothing_is_enlarged(tmp_path):
+    (tmp_path / "a.jpg").write_bytes(encode_jpeg(SCENE, 95))
+    assert difference(read_reduced(tmp_path / "a.jpg", 999)[0], shrink(SCENE, 999)) < 3
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("side", "reason"), [(14_000, "cannot be read"), (14_200, "200 mega"), (60_000, "200 mega")])
+def test_the_size_limit_is_judged_from_the_header(tmp_path, side, reason):
+    IMAGE.convert("1").save(path := tmp_path / "huge.png")
+    data = bytearray(path.read_bytes())
+    struct.pack_into(">II", data, 16, side, side)
+    struct.pack_into(">I", data, 29, zlib.crc32(data[12:29]))
+    path.write_bytes(data[:100])
+    with pytest.raises(ShotseekError, match=reason):
+        read_picture(path)
+
+
+def test_bad_files_get_one_line(tmp_path):
+    (tmp_path / "text.jpg").write_text("not a picture")
+    IMAGE.save(tmp_path / "half.jpg")
+    cut_short(tmp_path / "half.jpg")
+    for name, reason in {"text.jpg": "is not a JPEG", "half.jpg": "cannot be read", "absent.jpg": "no such"}.items():
+        with pytest.raises(ShotseekError, match=reason):
+            read_picture(tmp_path / name)
