@@ -87,7 +87,7 @@ def write_video(
         output.metadata.update(tags or {})
         defaults = {"preset": "veryfast", "crf": "20"} if codec == "libx264" else {"b": "2M"}
         stream = output.add_stream(codec, rate, defaults | {"g": "25"} | (options or {}))
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         for name, value in {"pix_fmt": pixels, "time_base": tick, "thread_count": 1, **settings}.items():
             setattr(stream.codec_context, name, value)
         track = None if sound is None else output.add_stream(sound_codec, TONE_RATE, layout="mono")

@@ -74,8 +74,8 @@ def write_clip(path: Path, start: float, end: float, out: Path) -> None:
 def _picture_stream(clip: OutputContainer, video: Video) -> av.VideoStream:
     stream = clip.add_stream("libx264", Fraction(video.frame_rate).limit_denominator(1001), X264)
     assert isinstance(stream, av.VideoStream)
-    stream.width, stream.height = (max(2, side // 2 * 2) for side in fitted(video.width, video.height, MAX_SIDE))
     encoder = stream.codec_context
+    encoder.width, encoder.height = (max(2, side // 2 * 2) for side in fitted(video.width, video.height, MAX_SIDE))
     encoder.pix_fmt, encoder.time_base, encoder.color_range = "yuv420p", TICK, ColorRange.MPEG
     encoder.colorspace = encoder.color_primaries = encoder.color_trc = BT709
     return stream
@@ -98,8 +98,8 @@ def _write_pictures(clip: OutputContainer, stream: av.VideoStream, video: Video,
             picture = av.VideoFrame.from_ndarray(frame.picture(MAX_SIDE), "bgr24")
             coded = scaler.reformat(
                 picture,
-                stream.width,
-                stream.height,
+                stream.codec_context.width,
+                stream.codec_context.height,
                 "yuv420p",
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,

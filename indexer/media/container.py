@@ -52,7 +52,7 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
     streams = [stream for stream in streams if stream.codec_context is not None]
     if not streams:
         raise ShotseekError(f"{path} uses a video codec that FFmpeg cannot decode. Convert it to H.264.")
-    stream = max(streams, key=lambda stream: stream.width * stream.height)
+    stream = max(streams, key=lambda stream: stream.codec_context.width * stream.codec_context.height)
     stream.codec_context.thread_count = 1
     return stream
 

@@ -1,22 +1,17 @@
 """What a video file holds, learnt from its packets and its first frame."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-import av
 import numpy as np
-from av.container import InputContainer
 
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
 from shotseek.features.pictures import check_size
-from shotseek.indexer.media.container import format_name, open_media, packets, picture_stream
+from shotseek.indexer.media.container import format_name, open_media, picture_stream
 from shotseek.indexer.media.frames import Turn
+from shotseek.indexer.media.scan import Scan
 from shotseek.indexer.media.timecode import is_timecode
 from shotseek.indexer.media.timeline import Clock, Stamps, nominal_rate, timeline
 
@@ -24,8 +19,6 @@ INDEXED_FORMATS = {"asf", "avi", "flv", "matroska", "mov", "mxf"}
 """Containers with an index and one unbroken clock."""
 OPENING_PACKETS = 100
 """Enough to see whether a file's timestamps can be trusted."""
-SLACK_SECONDS = 0.5
-"""By how much a whole file's packets may fall short of the length in its header."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +38,8 @@ class Video:
     """None where timestamps are missing, unordered or start anew, so that frames have to be counted."""
     keyframe_packets: Array
     """The numbers of the packets from which decoding can start. Never empty."""
+    holes: tuple[float, ...]
+    """The seconds after which the container has lost frames."""
     cut_short: bool
 
     @property
@@ -80,12 +75,15 @@ def _probe_once(path: Path, *_version: int) -> Video:
 def _probe(path: Path, packet_limit: int | None) -> Video:
     with open_media(path) as container:
         stream = picture_stream(container, path)
-        check_size(path, stream.width, stream.height)
-        scan = _Scan(container, stream)
+        check_size(path, stream.codec_context.width, stream.codec_context.height)
+        scan = Scan(container, stream)
         stamps = Stamps.read(scan.packets(packet_limit))
         if scan.first is None:
             raise ShotseekError(f"{path} has no frame that can be decoded. Check that it plays.")
         frame_times, clock = timeline(stamps, stream, scan.first)
+        keyframes = np.union1d(stamps.is_key.nonzero()[0], [stamps.is_key.argmax()])
+        if scan.first.format.has_palette:  # only the first packet is sure to carry it
+            clock, keyframes = None, keyframes[:1]
         turn = Turn.of(scan.first)
         display_width = max(1, round(scan.first.width * scan.pixel_aspect))
         check_size(path, display_width, scan.first.height)
@@ -102,54 +100,7 @@ def _probe(path: Path, packet_limit: int | None) -> Video:
             frame_rate=nominal_rate(stream),
             turn=turn,
             clock=clock,
-            keyframe_packets=np.union1d(stamps.is_key.nonzero()[0], [stamps.is_key.argmax()]),
+            keyframe_packets=keyframes,
+            holes=scan.holes(frame_times, clock) if clock else (),
             cut_short=packet_limit is None and scan.fell_short(len(stamps.pts)),
         )
-
-
-class _Scan:
-    """One pass over a file, which notes its first frame and how far its streams reach."""
-
-    def __init__(self, container: InputContainer, stream: av.VideoStream) -> None:
-        self._container = container
-        self._stream = stream
-        self._reach: dict[int, int] = {}
-        self.first: av.VideoFrame | None = None
-        self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
-
-    def packets(self, limit: int | None) -> Iterator["av.Packet[Any]"]:
-        """The video's packets: all, or `limit` more after the first frame."""
-        source = self._video_packets()
-        for packet in chain(source, [None]):
-            with suppress(av.FFmpegError):
-                self.first = next(iter(self._stream.decode(packet)), None)
-            if packet is not None:
-                yield packet
-            if self.first is not None:
-                break
-        yield from islice(source, limit)
-
-    def _video_packets(self) -> Iterator["av.Packet[Any]"]:
-        wanted = self._stream.index
-        timed = [stream for stream in self._container.streams if stream.type in ("video", "audio", "subtitle")]
-        for packet in packets(self._container, *timed):
-            index, end = packet.stream_index, (packet.pts or packet.dts or 0) + (packet.duration or 0)
-            self._reach[index] = max(end, self._reach.get(index, 0))
-            if index == wanted:
-                yield packet
-
-    def fell_short(self, packet_count: int) -> bool:
-        """Whether the header promises more than the file holds."""
-        container, stream = self._container, self._stream
-        match format_name(container):
-            case "mov":
-                listed = [entry.pos + entry.size for entry in stream.index_entries if entry.size]
-                return len(listed) > packet_count or max(listed, default=0) > (container.size or 0)
-            case "avi":
-                promised = float(stream.frames * (stream.time_base or 0))
-            case "flv" | "matroska" | "mxf":
-                promised = (container.duration or 0) / av.time_base
-            case _:
-                return False
-        reached = max(end * float(container.streams[index].time_base or 0) for index, end in self._reach.items())
-        return promised - reached > max(SLACK_SECONDS, 2 / nominal_rate(stream))

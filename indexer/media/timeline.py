@@ -16,6 +16,8 @@ from shotseek.common.arrays import Array
 JOIN_SECONDS = 10
 """In a broadcast stream, a longer leap of the clock is a join rather than a pause."""
 FALLBACK_RATE = 25
+PLACEHOLDER_BYTES = 19
+"""DivX and Xvid pack two frames into a packet, then add an empty one this small, which may pose as a keyframe."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Stamps:
         rows = array("d")
         for packet in packets:
             pts, dts = (nan if stamp is None else stamp for stamp in (packet.pts, packet.dts))
-            rows.extend((pts, dts, packet.duration or 0, packet.is_keyframe, packet.is_discard))
+            is_key = packet.is_keyframe and packet.size > PLACEHOLDER_BYTES
+            rows.extend((pts, dts, packet.duration or 0, is_key, packet.is_discard))
         table = np.array(rows).reshape(-1, 5).T
         return cls(table[0], table[1], table[2], table[3] > 0, table[4] > 0)
 

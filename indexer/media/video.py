@@ -29,7 +29,7 @@ Timed: TypeAlias = Generator[tuple[float, av.VideoFrame | None], None, None]
 def decode(video: Video, start: float = 0, end: float = inf, damage: list[str] | None = None) -> Iterator[Frame]:
     """The frames with start <= time < end. Whatever is wrong with that stretch is described in `damage`."""
     converter = Converter(video.width, video.height, video.turn)
-    faults = []
+    faults = [time for time in video.holes if start <= time < end]
     with closing(_timed(video, start)) as timed:
         for time, decoded in timed:
             if start <= time < end and (decoded is None or decoded.is_corrupt):

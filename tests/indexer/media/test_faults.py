@@ -33,6 +33,18 @@ def test_damage_is_survived_and_reported(tmp_path, name):
     assert damage[0].startswith("damaged at")
 
 
+def test_frames_that_the_container_loses_are_reported_but_a_pause_is_not(tmp_path):
+    times = [*np.arange(100) / 25, *(9 + np.arange(100) / 25)]
+    path, damage = write_video(tmp_path / "a.mkv", numbered(200), times=times), []
+    assert len(list(decode(probe(path), damage=damage))) == 200
+    assert damage == []
+    cluster = bytes.fromhex("1f43b675")  # starts each second of the file
+    data = path.read_bytes().split(cluster)
+    path.write_bytes(cluster.join(data[:2]) + bytes(4 + len(data[2])) + cluster + cluster.join(data[3:]))
+    assert len(list(decode(probe(path), damage=damage))) == 175
+    assert damage == ["damaged at 1.0 s"]
+
+
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.mxf"])
 def test_a_file_cut_short_gives_what_it_has_and_says_so_once(tmp_path, name):
     video = probe(cut_short(write_video(tmp_path / name, numbered(100), **RECIPES[name])))
