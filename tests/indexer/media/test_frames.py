@@ -55,12 +55,12 @@ def test_pixels_come_out_square(tmp_path, name, codec):
         {"pixels": "yuvj420p", "color_range": 2},
         {"colorspace": 1},
         {"codec": "libvpx-vp9", "color_range": 2},
-        {"codec": "ffv1", "pixels": "bgr0"},
+        {"codec": "ffv1", "pixels": "bgr0", "options": {}},
     ],
     ids=str,
 )
 def test_depth_matrix_and_range_make_no_difference(tmp_path, recipe):
-    frame = first_frame(write_video(tmp_path / "kind.mkv", [SCENE], options={"crf": "8"}, **recipe))
+    frame = first_frame(write_video(tmp_path / "kind.mkv", [SCENE], **({"options": {"crf": "8"}} | recipe)))
     plain = first_frame(write_video(tmp_path / "plain.mkv", [SCENE]))
     assert difference(frame.picture(), SCENE) < SAME
     assert (frame.glimpse.shape, frame.glimpse.dtype) == ((36, 64, 3), np.uint8)
