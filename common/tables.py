@@ -64,7 +64,12 @@ def read_rows(path: Path, *layouts: Columns, extra: bool = False) -> Iterator[tu
     Blank lines, comments, titles and the header are passed over. A header that names every column may give them in
     any order. With `extra`, fields after the last column are ignored.
     """
-    lines = _filled_lines(read_text(path, MAX_MEGABYTES))
+    return parse_rows(read_text(path, MAX_MEGABYTES), path, *layouts, extra=extra)
+
+
+def parse_rows(content: str, path: Path, *layouts: Columns, extra: bool = False) -> Iterator[tuple[int, list[Any]]]:
+    """As `read_rows`, for text that has been read from `path` already."""
+    lines = _filled_lines(content)
     opening = list(islice(lines, OPENING_LINES))
     forms = [_Form.plain(columns, separator, extra) for columns in layouts for separator in SEPARATORS]
     forms = [form.under_header(opening) for form in forms]

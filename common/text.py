@@ -1,6 +1,7 @@
 """Reading the text files that people write."""
 
 import json
+import unicodedata
 from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
@@ -39,3 +40,8 @@ def quoted(value: object) -> str:
     """A value from a user's file, made fit for a message: short, on one line, free of control characters."""
     shown = repr(value)
     return shown if len(shown) <= QUOTED_LENGTH else shown[:QUOTED_LENGTH] + "..."
+
+
+def folded(name: str) -> str:
+    """A file's name as Windows and macOS compare it."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from shotseek.cli.evaluate import evaluate
 from shotseek.common.errors import ShotseekError
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("eval")(evaluate)
 
 
 @app.callback()

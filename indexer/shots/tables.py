@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ import numpy as np
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
 from shotseek.common.tables import Columns, integer, line_error, number, read_rows, text, word
-from shotseek.common.text import quoted, read_bytes
+from shotseek.common.text import folded, quoted, read_bytes
 from shotseek.common.xml import parse_xml
 
 MAX_COLLECTION_MEGABYTES = 50  # some 300,000 videos
@@ -195,7 +194,7 @@ def _plain_id(video_id: str) -> str:
 
 def _parts(name: str) -> list[str]:
     """The file's name and then its folders, upwards, in one letter case."""
-    return re.split(r"[/\\]+", unicodedata.normalize("NFC", name).casefold())[::-1]
+    return re.split(r"[/\\]+", folded(name))[::-1]
 
 
 def _stem(name: str) -> str:

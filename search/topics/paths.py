@@ -3,12 +3,11 @@
 import math
 import os
 import re
-import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
-from shotseek.common.text import quoted
+from shotseek.common.text import folded, quoted
 
 MAX_PATH_LENGTH = 1024  # macOS's limit, the lowest of the systems' for a whole path
 
@@ -67,7 +66,7 @@ class Finder:
     def below(self, folder: Path, *names: str) -> Path | None:
         """Follow `names` down from `folder`, forgiving letter case where only one entry can be meant."""
         for name in names:
-            entries = [name] if name == ".." else self._listing(folder).get(_folded(name), [])
+            entries = [name] if name == ".." else self._listing(folder).get(folded(name), [])
             if name not in entries and len(entries) != 1:
                 return None
             folder /= name if name in entries else entries[0]
@@ -78,9 +77,5 @@ class Finder:
             listing = self._listings[folder] = {}
             with suppress(OSError):
                 for entry in folder.iterdir():
-                    listing.setdefault(_folded(entry.name), []).append(entry.name)
+                    listing.setdefault(folded(entry.name), []).append(entry.name)
         return self._listings[folder]
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
