@@ -7,6 +7,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -23,6 +24,7 @@ OPENING_LINES = 50  # the separator, the layout and the header are told from thi
 SEPARATORS = "\t;, "
 
 _FILLED_LINE = re.compile(r"[^\s,;\"\ufeff\x1a]")
+_COMMENT = re.compile(r"#+(\s|$)")  # not #1.jpg, nor a spreadsheet's #N/A
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 _WHOLE = re.compile(r"([-+]?[0-9]{1,15})(\.00?)?")  # 1.000 could be a thousand
 
@@ -81,7 +83,7 @@ def parse_rows(content: str, path: Path, *layouts: Columns, extra: bool = False)
         try:
             yield line_number, form.read(line)
         except ValueError as error:
-            if line in headings or line.startswith("#"):  # joined files repeat their header
+            if line in headings:  # joined files repeat their header
                 continue
             if not (other := next((other for other in others if other.fits(line)), None)):
                 raise line_error(path, line_number, f"{error}; each row is: {form.names}") from None
@@ -94,7 +96,8 @@ class _Form:
 
     columns: Columns
     separator: str
-    extra: bool
+    widest: float
+    """The most fields that a row may have; `width` is the fewest."""
     positions: Sequence[int]
     width: int
     header: int | None = None
@@ -102,22 +105,17 @@ class _Form:
 
     @staticmethod
     def plain(columns: Columns, separator: str, extra: bool) -> "_Form":
-        return _Form(columns, separator, extra, range(len(columns)), len(columns))
+        return _Form(columns, separator, math.inf if extra else len(columns), range(len(columns)), len(columns))
 
     @property
     def names(self) -> str:
         return " ".join(name.partition("|")[0] for name in self.columns)
 
     def split(self, line: str) -> list[str]:
+        fields = line.split(self.separator.strip(" ") or None)
         if '"' in line:
-            try:
-                fields = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
-            except csv.Error:
-                fields = [line]
-        elif self.separator == " ":
-            return line.split()
-        else:
-            fields = line.split(self.separator)
+            with suppress(csv.Error):  # quotes that enclose no whole field are part of its text
+                fields = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True, strict=True))
         fields = [field.strip() for field in fields]
         while fields and not fields[-1]:
             fields.pop()
@@ -127,7 +125,7 @@ class _Form:
 
     def read(self, line: str) -> list[Any]:
         fields = self.split(line)
-        if len(fields) < self.width or (len(fields) > self.width and not self.extra):
+        if not self.width <= len(fields) <= self.widest:
             raise ValueError(f"{quoted(line)} has {len(fields)} fields, not {self.width}")
         values = []
         for position, (name, convert) in zip(self.positions, self.columns.items(), strict=True):
@@ -145,11 +143,12 @@ class _Form:
         return True
 
     def support(self, opening: list[tuple[int, str]]) -> tuple[int, int, int]:
-        """Rows that fit, then a header, then (for the sake of the message) rows with the right number of fields."""
+        """Rows that fit, then columns under a header, then (for the sake of the message) the nearest width."""
+        rows = sum(self.fits(line) for index, (_, line) in enumerate(opening) if index != self.header)
         return (
-            sum(self.fits(line) for index, (_, line) in enumerate(opening) if index != self.header),
-            self.header is not None,
-            sum(len(self.split(line)) == self.width for _, line in opening),
+            rows,
+            0 if self.header is None else len(self.columns),
+            0 if rows else -sum(abs(len(self.split(line)) - self.width) for _, line in opening),
         )
 
     def under_header(self, opening: list[tuple[int, str]]) -> "_Form":
@@ -159,7 +158,8 @@ class _Form:
             titles = [_bare(field) for field in self.split(line)]
             found = [next((at for at, title in enumerate(titles) if title in names), -1) for names in known]
             if -1 not in found:
-                return replace(self, positions=found, width=max(found) + 1, extra=True, header=index)
+                widest = max(self.widest, len(titles))
+                return replace(self, positions=found, width=max(found) + 1, widest=widest, header=index)
             if 2 * sum(at == column for column, at in enumerate(found)) > len(found):
                 return replace(self, header=index)
             if self.fits(line):
@@ -170,7 +170,7 @@ class _Form:
 def _filled_lines(content: str) -> Iterator[tuple[int, str]]:
     for line_number, match in enumerate(re.finditer(r".*\n?", content), 1):
         line = match[0].strip(" \n\ufeff")
-        if _FILLED_LINE.search(line) and not line.startswith("# "):
+        if _FILLED_LINE.search(line) and not _COMMENT.match(line):
             yield line_number, line
 
 

@@ -57,7 +57,7 @@ def parse_xml(data: bytes, path: Path) -> Element:
     # An editor that saves as UTF-16, or adds a byte-order mark, leaves the declared encoding as it was.
     content = data if json.detect_encoding(data) == "utf-8" else decode(data, path)
     body = content.lstrip()
-    builder = _Builder(path, len(content[: len(content) - len(body) + 1].splitlines()) - 1)
+    builder = _Builder(path, len(content[: len(content) - len(body) + 1].splitlines()[1:]))
     try:
         builder.parser.feed(body)
         builder.parser.close()

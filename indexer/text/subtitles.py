@@ -13,6 +13,7 @@ from pathlib import Path
 import av
 import charset_normalizer
 import pysubs2
+from av.subtitles.stream import SubtitleStream
 from av.subtitles.subtitle import AssSubtitle
 
 from shotseek.common.errors import ShotseekError
@@ -53,7 +54,10 @@ def read_cues(path: Path) -> list[Cue]:
     blocks = re.split(r"\n{2,}", _HTML_TAG.sub("", content).replace("<", "&lt;"))
     if is_vtt := content.startswith("WEBVTT") or not re.search(r"\d,\d+ ?-+>|:\d+:\d+\.\d+ ?-+>", content):
         blocks = [block[block.rfind("\n", 0, block.find("-->")) + 1 :] for block in blocks if "-->" in block]
-    events = pysubs2.SSAFile.from_string("\n\n".join(blocks), format_="vtt" if is_vtt else "srt")
+    try:
+        events = pysubs2.SSAFile.from_string("\n\n".join(blocks), format_="vtt" if is_vtt else "srt")
+    except ValueError:
+        raise ShotseekError(f"{path} has a malformed time; write each as 00:01:02.500") from None
     if not events and content and (blocks or not content.startswith("WEBVTT")):
         raise ShotseekError(f"{path} holds no subtitles that can be read; save it as SRT or WebVTT, in UTF-8")
     cues = (Cue(event.start / 1000, event.end / 1000, _plain(event.text)) for event in events)
@@ -67,21 +71,16 @@ def embedded_cues(video: Path) -> list[Cue]:
         if not streams:
             return []
         pictures = picture_stream(container, video)
-        origin = float((pictures.start_time or 0) * (pictures.time_base or 0))
         cues: dict[int, list[Cue]] = {stream.index: [] for stream in streams}
         for packet in packets(container, *streams):
-            try:
-                pieces = packet.decode()
-            except av.InvalidDataError:  # one damaged cue is no reason to lose the rest
+            if packet.pts is None or packet.time_base is None:
                 continue
-            # An ASS event has eight fields before its text.
-            lines = [piece.ass.split(b",", 8)[-1] for piece in pieces if isinstance(piece, AssSubtitle)]
-            if packet.pts is not None and (text := _plain(b" ".join(lines).decode(errors="replace"))):
-                start = float(packet.pts * packet.time_base) - origin
-                cues[packet.stream.index].append(
-                    Cue(start, start + float((packet.duration or 0) * packet.time_base), text)
-                )
-    return [cue for stream in cues.values() for cue in stream]
+            start, length = float(packet.pts * packet.time_base), float((packet.duration or 0) * packet.time_base)
+            cues[packet.stream.index].append(Cue(start, start + length, _text_of(packet)))
+        origin = float((pictures.start_time or 0) * (pictures.time_base or 0))
+    return [
+        Cue(cue.start - origin, cue.end - origin, cue.text) for stream in cues.values() for cue in stream if cue.text
+    ]
 
 
 def speech_by_shot(cues: Iterable[Cue], spans: Sequence[tuple[float, float]]) -> list[str]:
@@ -112,6 +111,16 @@ def _subtitles_in(folder: Path, _version: float) -> dict[str, list[str]]:
                 owner = labelled[1]
             by_owner[owner].append(file.name)
     return by_owner
+
+
+def _text_of(packet: "av.Packet[SubtitleStream]") -> str:
+    try:
+        pieces = packet.decode()
+    except av.InvalidDataError:  # one damaged cue is no reason to lose the rest
+        return ""
+    # An ASS event has eight fields before its text.
+    lines = [piece.ass.split(b",", 8)[-1] for piece in pieces if isinstance(piece, AssSubtitle)]
+    return _plain(b" ".join(lines).decode(errors="replace"))
 
 
 def _plain(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
 from shotseek.common.errors import ShotseekError
@@ -50,8 +50,9 @@ def phrases(words: str) -> list[Phrase]:
 
 def loose_phrases(description: str) -> list[Phrase]:
     """A description's first words, one by one. Where words are not spaced, each pair of characters is tried."""
+    first = terms(description)[:MAX_QUERY_TERMS]
     found: list[Phrase] = []
-    for term, following in pairwise([*terms(description)[:MAX_QUERY_TERMS], None]):
+    for term, following in zip_longest(first, first[1:]):
         if following and following.start == term.end and re.match(f"[{_UNSPACED}]", description[term.start]):
             found.append((term.text, following.text))
         elif not found or found[-1][1:] != (term.text,):
@@ -75,12 +76,14 @@ def snippet(text: str, words: str) -> list[tuple[str, bool]]:
     right = max(left + SNIPPET_LENGTH, first_end)
     if right < len(text):
         right = max((term.end for term in found if left < term.end <= right), default=right)
-    pieces, done = [("…" if left else "", False)], left
+    pieces, done = [], left
     for start, end in spans:
         if start < right and end > done:
             pieces += [(text[done:start], False), (text[max(start, done) : end], True)]
             done = end
     pieces.append((text[done:right] + ("…" if max(done, right) < len(text) else ""), False))
+    if left:
+        pieces[0] = ("…" + pieces[0][0], False)
     return [piece for piece in pieces if piece[0]]
 
 
