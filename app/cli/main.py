@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from shotseek.cli import detector
 from shotseek.cli.evaluate import evaluate
 from shotseek.common.errors import ShotseekError
 
@@ -15,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("eval")(evaluate)
+app.add_typer(detector.app, name="detector")
 
 
 @app.callback()

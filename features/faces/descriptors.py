@@ -1,4 +1,7 @@
-"""The two classical descriptors of an aligned face."""
+"""The two classical descriptors of an aligned face.
+
+Each is averaged with that of the mirrored crop, so that it does not matter which way a face is turned or lit.
+"""
 
 import cv2
 import numpy as np
@@ -6,35 +9,36 @@ import numpy as np
 from shotseek.common.arrays import Array, Picture, unit
 from shotseek.features.classical.lbp import cell_histograms, lbp_codes
 
-POINTS = np.array(
-    [
-        [30, 52],
-        [46, 52],
-        [66, 52],
-        [82, 52],
-        [47, 74],
-        [56, 72],
-        [65, 74],
-        [42, 92],
-        [71, 92],
-        [38, 52],
-        [74, 52],
-        [56, 52],
-        [56, 92],
-    ]
-)
+# (x, y) in the aligned crop: a mean shape around the five landmarks of the template.
+EYE_CORNERS = [(30, 52), (46, 52), (65, 52), (81, 52)]
+NOSE = [(47, 74), (56, 72), (64, 74)]
+MOUTH_CORNERS = [(41, 92), (70, 92)]
+INFERRED = [(38, 52), (73, 52), (56, 52), (56, 92)]  # the eye centres, between the eyes, the mouth centre
+POINTS = np.array(EYE_CORNERS + NOSE + MOUTH_CORNERS + INFERRED)
 DISC = np.array([(x, y) for y in range(-7, 8) for x in range(-7, 8) if x * x + y * y <= 49])
+DISC_STEP = 4  # crop pixels between a disc's samples: coarse discs forgive loose landmarks and small faces
+
+LBP_RADII = (2, 4, 6)  # crop pixels; together they make a face comparable with a blurred or smaller one
+LBP_REGION = np.s_[11:111, 11:101]  # brow to chin and cheek to cheek: the background stays out
 
 
 def facial_points(crop: Picture) -> Array:
-    """(1937,): the grey pixels of a disc at each of 13 points, each disc with mean 0 and length 1."""
-    grey = cv2.GaussianBlur(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), 1)
-    xs, ys = (POINTS[:, None] + 2 * DISC).transpose(2, 0, 1)
-    discs = grey[ys, xs]
-    return unit(discs - discs.mean(1, keepdims=True)).ravel()
+    """(1937,): the 149 grey samples of a disc at each of 13 points, each disc with mean 0 and length at most 1."""
+    grey = _smooth_grey(crop, DISC_STEP / 2)
+    xs, ys = (POINTS[:, None] + DISC_STEP * DISC).clip(0, len(grey) - 1).transpose(2, 0, 1)
+    discs = np.rint([grey[ys, xs], grey[:, ::-1][ys, xs]])
+    mean: Array = unit(discs - discs.mean(-1, keepdims=True)).mean(0)
+    return mean.ravel()
 
 
 def face_lbp(crop: Picture) -> Array:
-    """(750,): the square roots of the LBP histograms of a 5×5 grid."""
-    grey = cv2.GaussianBlur(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), 1)
-    return np.sqrt(cell_histograms(lbp_codes(grey, 3)[11:111, 11:101]))
+    """(750,): the square roots of a 5×5 grid's LBP histograms. L2 between them is the Hellinger distance."""
+    grey = _smooth_grey(crop, 1)
+    views = grey, cv2.flip(grey, 1)
+    histograms = [cell_histograms(lbp_codes(view, radius)[LBP_REGION]) for view in views for radius in LBP_RADII]
+    roots: Array = np.sqrt(np.mean(histograms, axis=0))
+    return roots
+
+
+def _smooth_grey(crop: Picture, sigma: float) -> Array:
+    return cv2.GaussianBlur(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), sigma)

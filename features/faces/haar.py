@@ -1,16 +1,33 @@
-"""The Viola-Jones detector, for users with no face model."""
+"""Viola-Jones detection, for users with no face model.
 
-from pathlib import Path
+A shortened frontal cascade proposes candidates. The full frontal and profile cascades then look at each one, mirrored
+and tilted too. Every window that passes is a vote: their number gives the score, and their mean the landmarks.
+"""
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from shotseek.common.arrays import Picture
-from shotseek.common.boxes import Box
+from shotseek.common.arrays import Array, Picture
+from shotseek.common.boxes import Box, overlaps
+from shotseek.features.faces.cascades import load_cascade, look, surroundings, sweep
 from shotseek.features.faces.face import Face
-from shotseek.features.faces.reference.skin import skin_box
+from shotseek.features.faces.reference.skin import filtered_box
+from shotseek.features.faces.suppression import strongest_apart
 
-MEAN_SHAPE = np.array([[0.31, 0.39], [0.69, 0.39], [0.5, 0.6], [0.34, 0.78], [0.66, 0.78]], np.float32)
+DROPPED_STAGES = 7  # of 20: doubles the faces proposed in television footage at no cost in time
+SAME_CANDIDATE = 0.4  # the IoU from which two windows of the sweep propose one face
+MIN_PROPOSALS = 2  # lone windows are two thirds of the candidates, and seldom faces
+ROLL = 20  # degrees; a cascade itself forgives about half of that
+MIN_VOTES = 3
+EVEN_VOTES = 7  # the votes that score 0.5; few things but faces get as many
+# The five landmarks in a cascade's window, in units of its side from its centre: means of YuNet's landmarks.
+FRONTAL = np.array([[-0.185, -0.121], [0.185, -0.121], [0, 0.098], [-0.153, 0.276], [0.153, 0.276]])
+PROFILE = np.array([[-0.305, -0.09], [-0.004, -0.088], [-0.219, 0.101], [-0.279, 0.265], [-0.03, 0.266]])
+MIRRORED_ORDER = [1, 0, 2, 4, 3]
+HEAD = np.array([[0.0, 0.0], [0.0, 0.5]])  # the window's centre and the middle of its lower edge
+FACE_SIZE = np.array([0.8, 1.0])  # a face's width and height, in the same unit
 
 
 class Haar:
@@ -18,14 +35,54 @@ class Haar:
 
     def __init__(self, skin_filter: bool = False) -> None:
         self._skin_filter = skin_filter
-        self._cascade = cv2.CascadeClassifier(str(Path(cv2.data.haarcascades) / "haarcascade_frontalface_alt2.xml"))
+        self._lenient = load_cascade("frontalface_alt2", DROPPED_STAGES)
+        self._frontal = load_cascade("frontalface_alt2")
+        self._profile = load_cascade("profileface")
 
     def detect(self, picture: Picture) -> list[Face]:
-        boxes, votes = self._cascade.detectMultiScale2(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), 1.2, 1)
-        faces = [
-            Face(Box(*map(float, box)), float(count / (count + 4)), (box[:2] + box[2:] * MEAN_SHAPE).astype(np.float32))
-            for box, count in zip(np.asarray(boxes), votes, strict=True)
-        ]
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        faces = []
+        for candidate in _candidates(sweep(self._lenient, grey)):
+            votes = self._votes(surroundings(grey, candidate))
+            if len(votes) >= MIN_VOTES:
+                faces.append(_face(votes * candidate.w + np.add(candidate[:2], candidate.w / 2)))
+        kept = strongest_apart(np.array([face.box for face in faces]), np.array([face.score for face in faces]))
+        faces = [faces[index] for index in kept]
         if self._skin_filter:
-            faces = [face for face in faces if skin_box(picture, face.box)]
-        return sorted(faces, key=lambda face: -face.score)
+            return [replace(face, box=box) for face in faces if (box := filtered_box(picture, face.box))]
+        return faces
+
+    def _votes(self, square: Array) -> Array:
+        """(n, 7, 2): the landmarks and the two HEAD points of each window that passes."""
+
+        def both_ways(cascade: object, shape: Array, roll: float) -> list[Array]:
+            return [
+                look(cascade, square, roll, False, np.vstack([shape, HEAD])),
+                look(cascade, square, -roll, True, np.vstack([shape[MIRRORED_ORDER], HEAD])),
+            ]
+
+        votes = both_ways(self._frontal, FRONTAL, 0) + both_ways(self._profile, PROFILE, 0)
+        if any(map(len, votes)):
+            votes += both_ways(self._frontal, FRONTAL, ROLL)
+        return np.concatenate(votes)
+
+
+def _candidates(windows: Array) -> list[Box]:
+    """The mean of each group of overlapping windows, the largest group first."""
+    left = windows
+    candidates = []
+    crowding = np.array([(overlaps(window, windows) > SAME_CANDIDATE).sum() for window in windows])
+    while len(left) and crowding.max() >= MIN_PROPOSALS:
+        group = overlaps(left[crowding.argmax()], left)[0] > SAME_CANDIDATE
+        if group.sum() >= MIN_PROPOSALS:
+            candidates.append(Box(*left[group].mean(0).tolist()))
+        left, crowding = left[~group], crowding[~group]
+    return candidates
+
+
+def _face(votes: Array) -> Face:
+    points = votes.mean(0)
+    landmarks, centre, chin = points[:5], points[5], points[6]
+    size = 2 * np.linalg.norm(chin - centre) * FACE_SIZE
+    box = Box(*(centre - size / 2).tolist(), *size.tolist())
+    return Face(box, len(votes) / (len(votes) + EVEN_VOTES), landmarks.astype(np.float32))

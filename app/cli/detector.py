@@ -1,0 +1,74 @@
+"""`shotseek detector`: train, run and score face detectors."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from shotseek.cli.options import AsJson, ModelFolder
+
+app = typer.Typer(help="Train, run and score face detectors.", no_args_is_help=True, rich_markup_mode=None)
+
+CHOICES = "yunet, haar, haar-skin, or a file made by `detector train`."
+
+
+@app.command()
+def train(
+    faces: Annotated[Path, typer.Argument(help="A folder of square crops, each of one whole head.")],
+    scenes: Annotated[Path, typer.Argument(help="A folder of pictures without any face.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The model file to write (.npz).")],
+    cell: Annotated[int | None, typer.Option(help="Cell size in pixels: 3, 4 (default), 6, 9 or 12.")] = None,
+    regularisation: Annotated[float | None, typer.Option(help="The SVM's lambda (default 0.001).")] = None,
+    threshold: Annotated[float | None, typer.Option(help="The least SVM margin to report (default -0.5).")] = None,
+    models: ModelFolder = None,
+) -> None:
+    """Train a HOG and linear SVM detector."""
+    from shotseek.detectors import HogSettings, train_detector
+
+    given = {"cell": cell, "regularisation": regularisation, "threshold": threshold}
+    settings = HogSettings(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+    train_detector(faces, scenes, out, settings)
+    typer.echo(f"Wrote {out}. Use it with --detector {out}", err=True)
+
+
+@app.command()
+def run(
+    images: Annotated[list[Path], typer.Argument(help="Pictures, or folders of them.")],
+    detector: Annotated[str, typer.Option(metavar="NAME", help=CHOICES)] = "yunet",
+    weak: Annotated[bool, typer.Option("--weak", help="Also print faces that the detector is unsure of.")] = False,
+    as_json: AsJson = False,
+    models: ModelFolder = None,
+) -> None:
+    """Print each face as: file x1 y1 x2 y2 score."""
+    from shotseek.detectors import detect_faces, detection_line
+
+    for found in detect_faces(images, detector, models, weak):
+        record = {"file": found.file, "box": [round(side) for side in found.box], "score": round(found.score, 4)}
+        typer.echo(json.dumps(record) if as_json else detection_line(found))
+
+
+@app.command()
+def score(
+    pictures: Annotated[Path, typer.Argument(help="A folder of test pictures.")],
+    boxes: Annotated[Path, typer.Argument(help="Their faces, one a line: file x1 y1 x2 y2.")],
+    detector: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help=f"{CHOICES} Repeat it to compare. Default: yunet.")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE.svg", help="Draw the precision-recall curves.")] = None,
+    as_json: AsJson = False,
+    models: ModelFolder = None,
+) -> None:
+    """Print average precision, faces found and false positives. A detection is right at IoU 0.3."""
+    from shotseek.detectors import plot_detectors, score_detector
+
+    if plot and plot.suffix.lower() != ".svg":
+        raise typer.BadParameter("the plot is an SVG file: end its name with .svg", param_hint="--plot")
+    scores = {}
+    for name in detector or ["yunet"]:
+        scores[name] = result = score_detector(pictures, boxes, name, models)
+        counts = {"faces": result.faces, "found": result.found, "false_positives": result.false_positives}
+        line = f"{name}\tAP {result.ap:.3f}\t{result.found} of {result.faces} faces\t{result.false_positives} false"
+        typer.echo(json.dumps({"detector": name, "ap": round(result.ap, 4), **counts}) if as_json else line)
+    if plot:
+        plot_detectors(scores, plot)

@@ -1,0 +1,96 @@
+"""Training, running and scoring face detectors."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from shotseek.common.arrays import Array
+from shotseek.common.errors import ShotseekError
+from shotseek.common.files import replacing
+from shotseek.common.plots import precision_recall_svg
+from shotseek.eval.box_files import detection_line, picture_key, read_true_boxes
+from shotseek.eval.detection import Detection, DetectionScore, score_detections
+from shotseek.features.faces.detectors import load_detector
+from shotseek.features.faces.face import FaceDetector
+from shotseek.features.faces.reference.hog import HogModel, HogSettings
+from shotseek.features.faces.reference.hog_features import WINDOW
+from shotseek.features.pictures import is_picture, read_reduced
+
+__all__ = ["HogSettings", "detect_faces", "detection_line", "plot_detectors", "score_detector", "train_detector"]
+
+MAX_SIDE = 2048  # pixels; larger pictures are reduced first, which bounds time and memory
+SCENE_SIDE = 1024
+MAX_FACES = 20_000  # with their mirror images and 3 px cells, 1 GB of features
+
+
+def train_detector(faces: Path, scenes: Path, out: Path, settings: HogSettings | None = None) -> None:
+    """Write a HOG detector learned from a folder of face crops and a folder of pictures without faces."""
+    from shotseek.features.faces.reference.hog_training import train_hog
+
+    if out.exists():
+        try:
+            HogModel.load(out)
+        except (ShotseekError, OSError):
+            raise ShotseekError(f"{out} exists and is not a detector: choose another file to write") from None
+    face_files, scene_files = _pictures([faces]), _pictures([scenes])
+    if len(face_files) > MAX_FACES:
+        raise ShotseekError(f"{faces} has {len(face_files):,} pictures: train on at most {MAX_FACES:,}")
+    crops = [cv2.resize(_grey(file, 4 * WINDOW), (WINDOW, WINDOW), interpolation=cv2.INTER_AREA) for file in face_files]
+
+    def read_scenes() -> Iterator[Array]:
+        return (_grey(file, SCENE_SIDE) for file in scene_files)
+
+    train_hog(np.array(crops), read_scenes, len(scene_files), settings or HogSettings()).save(out)
+
+
+def detect_faces(
+    paths: Sequence[Path], detector: str = "yunet", models: Path | None = None, weak: bool = False
+) -> Iterator[Detection]:
+    """The faces in pictures and folders of pictures. `weak` adds those that the detector is not confident of."""
+    files, finder = _pictures(paths), load_detector(detector, models)
+    return (found for found in _detections(finder, files) if weak or found.score >= finder.confident)
+
+
+def score_detector(pictures: Path, boxes: Path, detector: str = "yunet", models: Path | None = None) -> DetectionScore:
+    """Score all detections in a folder, weak ones too. A picture that the box file does not name has no faces."""
+    truth, files = read_true_boxes(boxes), _pictures([pictures])
+    names = Counter(picture_key(file.name) for file in files)
+    if missing := [name for name in truth if name not in names]:
+        raise ShotseekError(f"{boxes} names {missing[0]!r}, which is not a picture in {pictures}: check both paths")
+    if repeated := [name for name in truth if names[name] > 1]:
+        raise ShotseekError(f"{pictures} has several pictures named {repeated[0]!r}: give each its own name")
+    found = _detections(load_detector(detector, models), files)
+    return score_detections([each._replace(file=picture_key(each.file)) for each in found], truth)
+
+
+def plot_detectors(scores: Mapping[str, DetectionScore], out: Path) -> None:
+    """Write the detectors' precision-recall curves as SVG."""
+    curves = {f"{name} (AP {score.ap:.3f})": (score.recall, score.precision) for name, score in scores.items()}
+    with replacing(out) as draft:
+        draft.write_text(precision_recall_svg(curves), encoding="utf-8")
+
+
+def _detections(detector: FaceDetector, files: Iterable[Path]) -> Iterator[Detection]:
+    for file in files:
+        picture, (width, _) = read_reduced(file, MAX_SIDE)
+        for face in detector.detect(picture):
+            yield Detection(str(file), face.box.scaled(width / picture.shape[1]), face.score)
+
+
+def _pictures(paths: Sequence[Path]) -> list[Path]:
+    files = []
+    for path in paths:
+        if not path.exists():
+            raise ShotseekError(f"{path}: no such file or folder. Check the path.")
+        inside = [file for file in sorted(path.rglob("[!.]*")) if is_picture(file)] if path.is_dir() else [path]
+        if not inside:
+            raise ShotseekError(f"{path} has no pictures: give a folder of JPEG, PNG, BMP, WebP or TIFF files")
+        files += inside
+    return files
+
+
+def _grey(file: Path, max_side: int) -> Array:
+    return cv2.cvtColor(read_reduced(file, max_side)[0], cv2.COLOR_BGR2GRAY)

@@ -1,0 +1,60 @@
+"""Plots as standalone SVG, which also sit inline in a page."""
+
+from collections.abc import Mapping
+from html import escape
+
+import numpy as np
+
+from shotseek.common.arrays import Array
+
+WIDTH, LEFT, TOP, PLOT_WIDTH, PLOT_HEIGHT, LEGEND_ROW = 480, 56, 16, 404, 300, 20  # pixels
+LABEL_LENGTH = 56  # characters that fit beside a legend's line
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's, for colour blindness
+DASHES = ("none", "6 3", "2 3")
+
+
+def precision_recall_svg(curves: Mapping[str, tuple[Array, Array]]) -> str:
+    """One line for each name, from its (recall, precision) arrays, with a legend below."""
+    right, bottom = LEFT + PLOT_WIDTH, TOP + PLOT_HEIGHT
+    legend = bottom + 62
+    height = legend + LEGEND_ROW * len(curves)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" height="{height}" '
+        'role="img" font-family="system-ui, sans-serif" font-size="12" fill="#333">',
+        '<title>Precision against recall</title><rect width="100%" height="100%" rx="6" fill="#fff"/>',
+    ]
+    for tick in np.linspace(0, 1, 6):
+        x, y = LEFT + tick * PLOT_WIDTH, bottom - tick * PLOT_HEIGHT
+        parts += [
+            f'<path d="M{x:g} {TOP}V{bottom}M{LEFT} {y:g}H{right}" stroke="{"#e4e4e4" if tick else "#888"}"/>',
+            f'<text x="{x:g}" y="{bottom + 18}" text-anchor="middle">{tick:.1f}</text>',
+            f'<text x="{LEFT - 8}" y="{y + 4:g}" text-anchor="end">{tick:.1f}</text>',
+        ]
+    parts += [
+        f'<text x="{(LEFT + right) / 2:g}" y="{bottom + 38}" text-anchor="middle">Recall</text>',
+        f'<text transform="translate(18 {(TOP + bottom) / 2:g}) rotate(-90)" text-anchor="middle">Precision</text>',
+    ]
+    for number, (name, curve) in enumerate(curves.items()):
+        turn, colour = divmod(number, len(COLOURS))
+        pen = f'fill="none" stroke="{COLOURS[colour]}" stroke-width="2" stroke-dasharray="{DASHES[turn % len(DASHES)]}"'
+        y = legend + number * LEGEND_ROW
+        parts += [
+            f'<polyline points="{_points(*curve)}" {pen} stroke-linejoin="round"/>',
+            f'<path d="M{LEFT} {y - 4}h24" {pen}/><text x="{LEFT + 32}" y="{y}">{_label(name)}</text>',
+        ]
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _points(recall: Array, precision: Array) -> str:
+    """The curve from recall 0, so that one point is visible too. Points on the same pixel are drawn once."""
+    if not len(recall):
+        return ""
+    xs, ys = LEFT + PLOT_WIDTH * np.r_[0, recall], TOP + PLOT_HEIGHT * (1 - np.r_[precision[0], precision])
+    return " ".join(dict.fromkeys(f"{x:.0f},{y:.0f}" for x, y in zip(xs, ys, strict=True)))
+
+
+def _label(name: str) -> str:
+    """A long name loses its middle. XML cannot hold control characters or undecodable bytes, even escaped."""
+    if len(name) > LABEL_LENGTH:
+        name = f"{name[: LABEL_LENGTH // 2]}…{name[1 - LABEL_LENGTH // 2 :]}"
+    return escape("".join(character if character.isprintable() else "\ufffd" for character in name))

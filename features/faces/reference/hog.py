@@ -1,0 +1,121 @@
+"""The sliding-window face detector: a linear template over HOG cells, at every scale (after Dalal and Triggs)."""
+
+import math
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from shotseek.common.arrays import Array, Picture
+from shotseek.common.boxes import Box
+from shotseek.common.errors import ShotseekError
+from shotseek.common.files import replacing
+from shotseek.features.classical.grid import resized
+from shotseek.features.faces.face import Face
+from shotseek.features.faces.reference.hog_features import CELL_SIZES, CHANNELS, WINDOW, hog
+from shotseek.features.faces.suppression import strongest_apart
+
+PYRAMID_STEP = 2 ** (1 / 5)  # no face is then over 7% from a level's size
+LARGEST_ZOOM = PYRAMID_STEP  # finds faces of 30 px
+MARGIN = 6  # pixels around each level, so that a face may fill the picture
+STRIP = 48  # rows of windows scored at once, which bounds the memory
+# The five landmarks in a training crop, in units of its side.
+MEAN_SHAPE = np.array([[0.37, 0.35], [0.63, 0.35], [0.5, 0.52], [0.39, 0.65], [0.61, 0.65]], np.float32)
+
+
+@dataclass(frozen=True)
+class HogSettings:
+    cell: int = 4
+    """Pixels. Smaller cells are slower."""
+    regularisation: float = 0.001
+    """λ in λ/2 |w|² + mean hinge loss."""
+    threshold: float = -0.5
+    """The least margin that is reported. Below the SVM's boundary at 0, weak faces can still carry a track."""
+
+    def __post_init__(self) -> None:
+        if self.cell not in CELL_SIZES:
+            raise ShotseekError(f"the cell size must divide the {WINDOW} px window: choose from {CELL_SIZES}")
+        if not 0 < self.regularisation < math.inf or not math.isfinite(self.threshold):
+            raise ShotseekError("the regularisation must be a number above 0, and the threshold a finite number")
+
+
+@dataclass(frozen=True)
+class HogModel:
+    weights: Array
+    """(31, cells, cells)"""
+    bias: float
+    threshold: float
+    """The least SVM margin of a window that is reported."""
+
+    @property
+    def cell(self) -> int:
+        return WINDOW // int(self.weights.shape[-1])
+
+    def save(self, file: Path) -> None:
+        with replacing(file) as draft, draft.open("wb") as stream:
+            np.savez(stream, weights=self.weights, bias=self.bias, threshold=self.threshold)
+
+    @classmethod
+    def load(cls, file: Path) -> "HogModel":
+        refusal = ShotseekError(f"{file} is not a face detector: make one with `shotseek detector train`")
+        try:
+            with file.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as arrays:
+                model = cls(arrays["weights"].astype(np.float32), float(arrays["bias"]), float(arrays["threshold"]))
+        except (KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+            raise refusal from error
+        if model.weights.shape not in [(CHANNELS, WINDOW // cell, WINDOW // cell) for cell in CELL_SIZES]:
+            raise refusal
+        return model
+
+
+class HogDetector:
+    confident = 0.5  # the SVM's own boundary: scores are the logistic function of the margin
+
+    def __init__(self, model_file: Path) -> None:
+        self._model = HogModel.load(model_file)
+
+    def detect(self, picture: Picture) -> list[Face]:
+        found = [np.empty((0, 4))]
+        for level, scale in pyramid(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)):
+            corners, margins = windows_above(self._model, level, self._model.threshold)
+            found.append(np.column_stack([(corners - MARGIN) * scale, np.full(len(margins), WINDOW * scale), margins]))
+        rows = np.concatenate(found)
+        boxes, scores = rows[:, [0, 1, 2, 2]], 1 / (1 + np.exp(-rows[:, 3]))
+        return [
+            Face(Box(*boxes[index].tolist()), float(scores[index]), boxes[index, :2] + boxes[index, 2:] * MEAN_SHAPE)
+            for index in strongest_apart(boxes, scores)
+        ]
+
+
+def pyramid(grey: Array, zoom: float = LARGEST_ZOOM, step: float = PYRAMID_STEP) -> Iterator[tuple[Array, float]]:
+    """Each level with its margin, and the picture's pixels to one of the level's."""
+    height, width = grey.shape
+    while min(height, width) * zoom + 2 * MARGIN >= WINDOW:
+        yield np.pad(resized(grey, (round(width * zoom), round(height * zoom))), MARGIN, mode="edge"), 1 / zoom
+        zoom /= step
+
+
+def window_margins(model: HogModel, features: Array) -> Array:
+    """(rows, columns): the SVM's margin for the window whose first cell is there."""
+    side = model.weights.shape[-1]
+    rows, columns = features.shape[1] - side + 1, features.shape[2] - side + 1
+    margins = np.full((rows, columns), model.bias, np.float32)
+    template = model.weights.reshape(CHANNELS, -1).T
+    for top in range(0, rows, STRIP):
+        strip = margins[top : top + STRIP]
+        cells = features[:, top : top + STRIP + side - 1]
+        # One product scores every cell in every place of the template; a window then adds up its own.
+        products = (template @ cells.reshape(CHANNELS, -1)).reshape(side, side, *cells.shape[1:])
+        for down, right in np.ndindex(side, side):
+            strip += products[down, right, down : down + len(strip), right : right + columns]
+    return margins
+
+
+def windows_above(model: HogModel, level: Array, least: float) -> tuple[Array, Array]:
+    """The (n, 2) top left pixels, x first, and the (n,) margins of the windows that beat `least` and their neighbours."""
+    margins = window_margins(model, hog(level, model.cell))
+    rows, columns = np.nonzero((margins > least) & (margins == cv2.dilate(margins, np.ones((3, 3), np.uint8))))
+    return np.column_stack([columns, rows]) * model.cell, margins[rows, columns]
