@@ -18,7 +18,7 @@ def train(
     faces: Annotated[Path, typer.Argument(help="A folder of square crops, each of one whole head.")],
     scenes: Annotated[Path, typer.Argument(help="A folder of pictures without any face.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The model file to write (.npz).")],
-    cell: Annotated[int | None, typer.Option(help="Cell size in pixels: 3, 4 (default), 6, 9 or 12.")] = None,
+    cell: Annotated[int | None, typer.Option(help="Cell size in pixels: 3 (default), 4, 6, 9 or 12.")] = None,
     regularisation: Annotated[float | None, typer.Option(help="The SVM's lambda (default 0.001).")] = None,
     threshold: Annotated[float | None, typer.Option(help="The least SVM margin to report (default -0.5).")] = None,
     models: ModelFolder = None,

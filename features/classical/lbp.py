@@ -50,6 +50,8 @@ def cell_histograms(codes: Array, weights: Array | None = None) -> Array:
 def grid_lbp(picture: Picture, mask: Array | None = None) -> Array:
     """(750,): the texture of each cell. With a mask, the grid covers its bounding box and only masked pixels count."""
     height, width = picture.shape[:2]
+    if mask is not None and mask.any():
+        _, _, width, height = cv2.boundingRect((mask != 0).astype(np.uint8))
     cell = min(MAX_SIDE / max(height, width), 1) / GRID
     size = GRID * max(round(width * cell), 1), GRID * max(round(height * cell), 1)
     grey, weights = region(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), mask, size)

@@ -4,6 +4,7 @@ A shortened frontal cascade proposes candidates. The full frontal and profile ca
 and tilted too. Every window that passes is a vote: their number gives the score, and their mean the landmarks.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
@@ -18,7 +19,6 @@ from shotseek.features.faces.suppression import strongest_apart
 
 DROPPED_STAGES = 7  # of 20: doubles the faces proposed in television footage at no cost in time
 SAME_CANDIDATE = 0.4  # the IoU from which two windows of the sweep propose one face
-MIN_PROPOSALS = 2  # lone windows are two thirds of the candidates, and seldom faces
 ROLL = 20  # degrees; a cascade itself forgives about half of that
 MIN_VOTES = 3
 EVEN_VOTES = 7  # the votes that score 0.5; few things but faces get as many
@@ -42,8 +42,12 @@ class Haar:
     def detect(self, picture: Picture) -> list[Face]:
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         faces = []
-        for candidate in _candidates(sweep(self._lenient, grey)):
-            votes = self._votes(surroundings(grey, candidate))
+        for candidate, proposals in _candidates(sweep(self._lenient, grey)):
+            square = surroundings(grey, candidate)
+            # Most candidates are lone windows, and few of those are faces: one look decides.
+            if proposals == 1 and not len(look(self._frontal, square, 0, False, HEAD)):
+                continue
+            votes = self._votes(square)
             if len(votes) >= MIN_VOTES:
                 faces.append(_face(votes * candidate.w + np.add(candidate[:2], candidate.w / 2)))
         kept = strongest_apart(np.array([face.box for face in faces]), np.array([face.score for face in faces]))
@@ -67,17 +71,13 @@ class Haar:
         return np.concatenate(votes)
 
 
-def _candidates(windows: Array) -> list[Box]:
-    """The mean of each group of overlapping windows, the largest group first."""
-    left = windows
-    candidates = []
+def _candidates(windows: Array) -> Iterator[tuple[Box, int]]:
+    """The mean and the size of each group of overlapping windows, the most crowded first."""
     crowding = np.array([(overlaps(window, windows) > SAME_CANDIDATE).sum() for window in windows])
-    while len(left) and crowding.max() >= MIN_PROPOSALS:
-        group = overlaps(left[crowding.argmax()], left)[0] > SAME_CANDIDATE
-        if group.sum() >= MIN_PROPOSALS:
-            candidates.append(Box(*left[group].mean(0).tolist()))
-        left, crowding = left[~group], crowding[~group]
-    return candidates
+    while len(windows):
+        group = overlaps(windows[crowding.argmax()], windows)[0] > SAME_CANDIDATE
+        yield Box(*windows[group].mean(0).tolist()), int(group.sum())
+        windows, crowding = windows[~group], crowding[~group]
 
 
 def _face(votes: Array) -> Face:

@@ -22,18 +22,18 @@ PYRAMID_STEP = 2 ** (1 / 5)  # no face is then over 7% from a level's size
 LARGEST_ZOOM = PYRAMID_STEP  # finds faces of 30 px
 MARGIN = 6  # pixels around each level, so that a face may fill the picture
 STRIP = 48  # rows of windows scored at once, which bounds the memory
-# The five landmarks in a training crop, in units of its side.
+# The five landmarks in a training crop that frames the whole head, in units of its side.
 MEAN_SHAPE = np.array([[0.37, 0.35], [0.63, 0.35], [0.5, 0.52], [0.39, 0.65], [0.61, 0.65]], np.float32)
 
 
 @dataclass(frozen=True)
 class HogSettings:
-    cell: int = 4
-    """Pixels. Smaller cells are slower."""
+    cell: int = 3
+    """Pixels. Smaller cells are more accurate, and slower."""
     regularisation: float = 0.001
     """λ in λ/2 |w|² + mean hinge loss."""
     threshold: float = -0.5
-    """The least margin that is reported. Below the SVM's boundary at 0, weak faces can still carry a track."""
+    """The least margin that is reported. Weak faces can still carry a track."""
 
     def __post_init__(self) -> None:
         if self.cell not in CELL_SIZES:
@@ -72,7 +72,7 @@ class HogModel:
 
 
 class HogDetector:
-    confident = 0.5  # the SVM's own boundary: scores are the logistic function of the margin
+    confident = 0.7  # the logistic function of 0.85, the published threshold on the margin
 
     def __init__(self, model_file: Path) -> None:
         self._model = HogModel.load(model_file)
@@ -115,7 +115,7 @@ def window_margins(model: HogModel, features: Array) -> Array:
 
 
 def windows_above(model: HogModel, level: Array, least: float) -> tuple[Array, Array]:
-    """The (n, 2) top left pixels, x first, and the (n,) margins of the windows that beat `least` and their neighbours."""
+    """The (n, 2) top left (x, y) and the (n,) margins of the windows that beat `least` and their neighbours."""
     margins = window_margins(model, hog(level, model.cell))
     rows, columns = np.nonzero((margins > least) & (margins == cv2.dilate(margins, np.ones((3, 3), np.uint8))))
     return np.column_stack([columns, rows]) * model.cell, margins[rows, columns]

@@ -52,7 +52,7 @@ def _window(level: Array, x: int, y: int) -> Array:
 
 
 def _fit(positives: Array, negatives: list[Array], settings: HogSettings) -> HogModel:
-    """Averaged gradient descent works on the float32 features in place; liblinear would copy them at 4 times the size."""
+    """Averaged gradient descent reads the float32 features in place; liblinear would need a copy 4 times as large."""
     features = crop_features(np.concatenate([positives, negatives]), settings.cell)
     mean = features.mean(0)
     features -= mean  # descent converges far sooner on centred features
