@@ -22,8 +22,11 @@ class Box(NamedTuple):
 
 def overlaps(first: ArrayLike, second: ArrayLike) -> Array:
     """Intersection over union of each of n boxes with each of m boxes, as (n, m)."""
-    a = np.asarray(first, np.float64).reshape(-1, 1, 4)
-    b = np.asarray(second, np.float64).reshape(1, -1, 4)
+    return paired_overlaps(np.reshape(first, (-1, 1, 4)), np.reshape(second, (1, -1, 4)))
+
+
+def paired_overlaps(a: Array, b: Array) -> Array:
+    """Intersection over union of boxes along the last axis; the other axes broadcast."""
     sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
     shared = sides.clip(0).prod(-1)
     ratios: Array = shared / (a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared).clip(1e-12)

@@ -86,6 +86,11 @@ def encode_jpeg(picture: Picture, quality: int) -> bytes:
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
+def decode_jpeg(file: bytes) -> Picture:
+    """For the JPEG files that `encode_jpeg` has made."""
+    return np.asarray(cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR))
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     if not path.is_file():

@@ -1,8 +1,11 @@
 """Turning a topic's example into a picture and the mask of its target."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from shotseek.common.arrays import Array, Picture
+from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
 from shotseek.features.pictures import read_layers, shrink
 from shotseek.features.region import Region
@@ -23,6 +26,11 @@ def load_example(example: Example) -> Region:
     region = _cropped(Region(picture, _mask(example, picture, opacity)))
     picture = shrink(region.picture, MAX_SIDE)
     return Region(np.ascontiguousarray(picture), masks.resized(region.mask, picture.shape[1], picture.shape[0]))
+
+
+def read_example(example: Example) -> Picture:
+    """The example's whole picture, in the pixels that its box would be given in."""
+    return _read(replace(example, box=Box(0, 0, 1, 1)))[0]
 
 
 def _read(example: Example) -> tuple[Picture, Array | None]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shotseek.cli.options import AsJson
+from shotseek.cli.options import AsJson, ModelFolder
 
 if TYPE_CHECKING:
     from shotseek.evaluation import Comparison, Evaluation
@@ -24,6 +24,7 @@ def evaluate(
         int, typer.Option("-M", "--depth", metavar="N", min=1, max=1000, help="Score each topic's first N shots.")
     ] = 1000,
     as_json: AsJson = False,
+    models: ModelFolder = None,
 ) -> None:
     """Score runs against ground truth. Several runs are compared topic by topic."""
     from shotseek.evaluation import compare

@@ -1,12 +1,19 @@
 """The `shotseek` command: the table of commands, and errors as one line."""
 
+import logging
+import os
 import sys
+from pathlib import Path
 
 import typer
 
-from shotseek.cli import detector
+from shotseek.cli import browsing, detector, indexing, people, searching
 from shotseek.cli.evaluate import evaluate
+from shotseek.cli.options import ModelFolder
+from shotseek.cli.output import printable, tell
 from shotseek.common.errors import ShotseekError
+from shotseek.common.notices import LOGGER
+from shotseek.paths import MODELS_VARIABLE
 
 app = typer.Typer(
     help="Find the shots that show this very person, character, object or place.",
@@ -15,17 +22,37 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(indexing.index)
+app.command()(searching.find)
+app.command()(searching.search)
 app.command("eval")(evaluate)
+app.command()(browsing.shots)
+app.command()(browsing.info)
+app.command()(indexing.check)
+app.command()(indexing.remove)
+app.command("models")(indexing.list_models)
+app.add_typer(people.app, name="people")
 app.add_typer(detector.app, name="detector")
 
 
 @app.callback()
-def shotseek() -> None:
-    pass
+def shotseek(models: ModelFolder = None) -> None:
+    if models is not None:
+        os.environ[MODELS_VARIABLE] = str(models)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
 
 
 def run() -> None:
+    LOGGER.addHandler(_Notices())
+    LOGGER.propagate = False
     try:
         app(prog_name="shotseek")
-    except (ShotseekError, OSError) as error:
-        sys.exit(f"shotseek: {error}")
+    except ShotseekError as error:
+        sys.exit(printable(f"shotseek: {error}"))
+    except OSError as error:
+        where = f"{Path(os.fsdecode(error.filename))}: " if error.filename else ""
+        sys.exit(printable(f"shotseek: {where}{error.strerror or error}. Put that right, then run the command again."))

@@ -1,15 +1,24 @@
 """Options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-DEFAULT_INDEX = Path("shotseek-index")
+from shotseek.paths import DEFAULT_INDEX as DEFAULT_INDEX
+from shotseek.paths import MODELS_VARIABLE
+
+
+class DeviceName(StrEnum):
+    cpu = "cpu"
+    cuda = "cuda"
+
 
 IndexFolder = Annotated[Path, typer.Option("--index", metavar="DIR", help="The index's folder.")]
 ModelFolder = Annotated[
     Path | None,
-    typer.Option("--models", metavar="DIR", envvar="SHOTSEEK_MODELS", help="Look for model files here first."),
+    typer.Option("--models", metavar="DIR", envvar=MODELS_VARIABLE, help="Look for model files here first."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
+Device = Annotated[DeviceName, typer.Option(case_sensitive=False, help="Where the models run.")]

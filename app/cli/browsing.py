@@ -1,0 +1,39 @@
+"""`shotseek shots` and `info`."""
+
+from shotseek.cli.options import DEFAULT_INDEX, AsJson, IndexFolder, ModelFolder
+from shotseek.cli.output import print_json, print_table
+from shotseek.common.clock import clock
+
+
+def shots(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: ModelFolder = None) -> None:
+    """List the shots."""
+    from shotseek import Index
+
+    found = Index(index).shots()
+    if as_json:
+        print_json(map(vars, found))
+    else:
+        rows = ((shot.shot, clock(shot.start), clock(shot.end), shot.path) for shot in found)
+        print_table(("shot", "start", "end", "file"), rows)
+
+
+def info(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: ModelFolder = None) -> None:
+    """Show what the index holds, how it was made and what was left out."""
+    from shotseek import Index
+
+    facts = Index(index).info()
+    if as_json:
+        print_json([facts])
+        return
+    rows = [
+        ("index", f"{index} (format {facts.format}, {facts.bytes / 1e6:,.1f} MB)"),
+        ("videos", f"{facts.videos:,} ({clock(facts.seconds)})"),
+        *((name, f"{getattr(facts, name):,}") for name in ("stills", "shots", "keyframes", "tracks")),
+        ("settings", ", ".join(f"{name}={value}" for name, value in facts.settings.items() if value is not None)),
+        ("channels", ", ".join(facts.channels)),
+        ("models", ", ".join(facts.models) or "none"),
+        *([("notice", facts.notice)] if facts.notice else []),
+        *(("partial", f"{path} is {damage}") for path, damage in facts.damaged.items()),
+        *(("skipped", reason) for reason in facts.skipped.values()),
+    ]
+    print_table((), rows)

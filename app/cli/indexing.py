@@ -1,0 +1,129 @@
+"""`shotseek index`, `remove`, `check` and `models`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from shotseek.cli.options import DEFAULT_INDEX, AsJson, Device, DeviceName, IndexFolder, ModelFolder
+from shotseek.cli.output import counted, print_json, print_table, tell
+from shotseek.common.clock import clock
+
+
+def index(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Videos, stills and folders of them.")],
+    index: IndexFolder = DEFAULT_INDEX,
+    shots: Annotated[Path | None, typer.Option(metavar="FILE|DIR", help="Take the shots from this table.")] = None,
+    collection: Annotated[Path | None, typer.Option(metavar="FILE", help="The XML that maps its ids to files.")] = None,
+    profile: Annotated[
+        str | None, typer.Option(metavar="NAME", help="default; plain (no learned model); classic (NII's settings).")
+    ] = None,
+    resolution: Annotated[
+        int | None, typer.Option(metavar="PIXELS", help="Describe video at this longer side (640).")
+    ] = None,
+    detector: Annotated[
+        str | None, typer.Option(metavar="NAME", help="yunet, haar, haar-skin or a trained file.")
+    ] = None,
+    face_model: Annotated[
+        Path | None, typer.Option(metavar="FILE|DIR", help="Your own 112×112 ONNX face model.")
+    ] = None,
+    selector: Annotated[
+        str | None, typer.Option(metavar="NAME", help="How a track's frames are chosen (quality).")
+    ] = None,
+    faces_per_track: Annotated[int | None, typer.Option(metavar="N", min=1, help="How many are chosen.")] = None,
+    jobs: Annotated[int | None, typer.Option(metavar="N", min=1, help="Worker processes (one a core).")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
+    device: Device = DeviceName.cpu,
+    models: ModelFolder = None,
+) -> None:
+    """Index new and changed files. Run it again to resume, or to add more."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from shotseek import Index, build_index
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, speed_estimate_period=600, disable=not console.is_terminal) as bar:
+        task, tenths = bar.add_task("Indexing", total=1), 0
+
+        def advance(share: float) -> None:
+            nonlocal tenths
+            bar.update(task, completed=share, description="Indexing" if share < 0.999 else "Finishing")
+            if not console.is_terminal and tenths < (tenths := int(share * 10)) < 10:
+                tell(f"{share:.0%} done, about {clock(round((bar.tasks[0].elapsed or 0) * (1 / share - 1)))[:-2]} left")
+
+        summary = build_index(
+            paths,
+            index,
+            shots=shots,
+            collection=collection,
+            profile=profile,
+            resolution=resolution,
+            detector=detector,
+            face_model=face_model,
+            selector=selector,
+            faces_per_track=faces_per_track,
+            models=models,
+            jobs=jobs,
+            scheduler=scheduler,
+            device=device,
+            progress=advance,
+        )
+    for path, damage in summary.damaged.items():
+        tell(f"Partial: {path} is {damage}. What decodes is indexed.")
+    for reason in summary.skipped.values():
+        tell(f"Skipped: {reason}")
+    info = Index(index).info()
+    tell(
+        f"Indexed {counted(summary.indexed, 'file')} in {summary.seconds:.1f} s ({summary.unchanged:,} unchanged, "
+        f"{len(summary.skipped):,} skipped). {index} holds {counted(info.shots, 'shot')} and "
+        f"{counted(info.tracks, 'face track')} in {info.bytes / 1e6:,.1f} MB."
+    )
+    raise typer.Exit(1 if summary.skipped else 0)
+
+
+def remove(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Indexed files, or folders of them.")],
+    index: IndexFolder = DEFAULT_INDEX,
+    models: ModelFolder = None,
+) -> None:
+    """Take files' shots, faces and thumbnails out of the index for good."""
+    from shotseek import remove_files
+
+    tell(f"Removed {counted(len(remove_files(paths, index)), 'file')} from {index}.")
+
+
+def check(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: ModelFolder = None) -> None:
+    """Verify the index's parts, and repair what is derived from them."""
+    from shotseek import check_index
+
+    checkup = check_index(index)
+    if as_json:
+        print_json([checkup])
+    for path in checkup.lost:
+        tell(f"Damaged: the descriptors of {path}. It is out of the index until `shotseek index` is run on it again.")
+    if checkup.absent:
+        tell(f"Not found, but still searchable: {counted(len(checkup.absent), 'file')}, such as {checkup.absent[0]}")
+    state = "were damaged and have been rebuilt" if checkup.rebuilt else "are sound"
+    tell(f"Checked {counted(checkup.parts, 'part')}. The search files {state}.")
+    raise typer.Exit(1 if checkup.lost else 0)
+
+
+def list_models(
+    download: Annotated[bool, typer.Option("--download", help="Fetch those that are missing.")] = False,
+    as_json: AsJson = False,
+    models: ModelFolder = None,
+) -> None:
+    """Show the learned models, their licences and where they are."""
+    from shotseek import list_models
+
+    found = list_models(models, download=download)
+    if as_json:
+        print_json(vars(each.model) | {"path": each.path} for each in found)
+    else:
+        rows = ((each.model.name, each.model.use, each.model.licence, each.path or "missing") for each in found)
+        print_table(("model", "use", "licence", "file"), rows)
+    missing = [each.model for each in found if each.path is None]
+    for model in missing:
+        tell(f"For {model.name}, {'' if download else 'run `shotseek models --download`, or '}{model.advice}.")
+    raise typer.Exit(1 if download and missing else 0)

@@ -1,0 +1,187 @@
+"""`shotseek find` and `search`."""
+
+import logging
+import math
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from shotseek.cli.options import DEFAULT_INDEX, AsJson, Device, DeviceName, IndexFolder, ModelFolder
+from shotseek.cli.output import counted, print_json, print_table, tell
+from shotseek.common.clock import clock
+from shotseek.common.notices import LOGGER
+
+if TYPE_CHECKING:
+    from shotseek import Example, Hit
+
+
+class TypeName(StrEnum):
+    person = "person"
+    character = "character"
+    object = "object"
+    location = "location"
+
+
+Within = Annotated[list[Path] | None, typer.Option("--in", metavar="PATH", help="Search only this folder or file.")]
+SystemName = Annotated[str, typer.Option("--system", metavar="NAME", help="default, nii1, nii1-l2 or nii2.")]
+Channels = Annotated[str, typer.Option(metavar="A,B", show_default=False, help="Use only these; `info` lists them.")]
+NoExpand = Annotated[bool, typer.Option("--no-expand", help="Do not search again from the first hits.")]
+Pictures = list[str] | None
+WHOLE = "-"
+
+
+def find(
+    images: Annotated[Pictures, typer.Argument(metavar="[IMAGE...]", help="Pictures, or VIDEO@SECONDS.")] = None,
+    box: Annotated[Pictures, typer.Option(metavar="X,Y,W,H", help="The target in each IMAGE; - for none.")] = None,
+    mask: Annotated[Pictures, typer.Option(metavar="FILE", help="The same as a picture, white on the target.")] = None,
+    polygon: Annotated[Pictures, typer.Option(metavar="X,Y,X,Y...", help="The same as vertices.")] = None,
+    type: Annotated[TypeName | None, typer.Option(case_sensitive=False, help="By default, it is worked out.")] = None,
+    person: Annotated[str | None, typer.Option(metavar="NAME", help="Someone from `people list`.")] = None,
+    at: Annotated[Pictures, typer.Option(metavar="IMAGE", help="And at this place.")] = None,
+    along: Annotated[Pictures, typer.Option("--with", metavar="IMAGE", help="And with this object.")] = None,
+    text: Annotated[str, typer.Option(metavar="WORDS", show_default=False, help="In subtitles or file names.")] = "",
+    right: Annotated[Pictures, typer.Option(metavar="SHOT", help="A shot that shows the target.")] = None,
+    wrong: Annotated[Pictures, typer.Option(metavar="SHOT", help="A shot that does not.")] = None,
+    within: Within = None,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many hits.")] = 20,
+    explain: Annotated[bool, typer.Option("--explain", help="Show what each channel gave.")] = False,
+    as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Write CSV.")] = False,
+    sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the hits as a JPEG or PNG.")] = None,
+    system: SystemName = "default",
+    channels: Channels = "",
+    no_expand: NoExpand = False,
+    index: IndexFolder = DEFAULT_INDEX,
+    device: Device = DeviceName.cpu,
+    models: ModelFolder = None,
+) -> None:
+    """Find the shots that show a person, character, object or place."""
+    if not (images or person or at or along or text.strip()):
+        raise typer.BadParameter("give a picture, --person or --text")
+    if as_json and as_csv:
+        raise typer.BadParameter("give --json or --csv, not both")
+    from shotseek import Index, Target, TopicType
+    from shotseek.exports import hits_csv, write_hit_sheet
+
+    LOGGER.setLevel(logging.INFO)
+    others = [(at, TopicType.LOCATION), (along, TopicType.OBJECT)]
+    shown = _examples(images or [], box, mask, polygon)
+    opened = Index(index, models=models, device=device)
+    hits = opened.find(
+        *shown,
+        *(Target(tuple(_examples(pictures)), kind) for pictures, kind in others if pictures),
+        type=type,
+        person=person,
+        text=text,
+        within=within or (),
+        top=top,
+        system=system,
+        channels=_listed([channels]),
+        expand=not no_expand,
+        right=_listed(right or []),
+        wrong=_listed(wrong or []),
+    )
+    if as_json:
+        print_json(hits)
+    elif as_csv:
+        typer.echo(hits_csv(hits), nl=False)
+    else:
+        _print_hits(hits, explain)
+    if not hits:
+        tell("Nothing matches.")
+    elif system == "default" and not any(hit.confident for hit in hits):
+        tell("No hit is confident: the target may not be in this index.")
+    if sheet and hits:
+        write_hit_sheet(opened, hits, sheet)
+
+
+def search(
+    topics: Annotated[Path, typer.Argument(metavar="TOPICS", help="TRECVID XML, or TOML.")],
+    out: Annotated[Path, typer.Option(metavar="RUN", help="The run to write: TREC text, or NIST's XML if .xml.")],
+    places: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of examples for each location.")] = None,
+    feedback: Annotated[Path | None, typer.Option(metavar="QRELS", help="Shots judged so far, to learn from.")] = None,
+    within: Within = None,
+    system: SystemName = "default",
+    channels: Channels = "",
+    no_expand: NoExpand = False,
+    index: IndexFolder = DEFAULT_INDEX,
+    device: Device = DeviceName.cpu,
+    models: ModelFolder = None,
+) -> None:
+    """Run a file of topics, and write the run."""
+    from shotseek import Index
+
+    run = Index(index, models=models, device=device).search(
+        topics,
+        out,
+        places=places,
+        within=within or (),
+        system=system,
+        channels=_listed([channels]),
+        expand=not no_expand,
+        feedback=feedback,
+    )
+    for number, reason in run.refused.items():
+        tell(f"Topic {number} was not run: {reason}")
+    if run.hits:
+        tell(f"Wrote {out}: {counted(len(run.hits), 'topic')}, {sum(run.seconds.values()) / len(run.hits):.3f} s each.")
+    raise typer.Exit(1 if run.refused else 0)
+
+
+def _examples(
+    images: list[str], boxes: Pictures = None, masks: Pictures = None, polygons: Pictures = None
+) -> list["Example"]:
+    from shotseek import Box, Example
+    from shotseek.search.topics.files import parse_source
+
+    columns = [given or [WHOLE] * len(images) for given in (boxes, masks, polygons)]
+    if any(len(column) != len(images) for column in columns):
+        raise typer.BadParameter(f"give --box, --mask or --polygon once for each IMAGE, with {WHOLE} to pass one over")
+    examples = []
+    for image, box, mask, polygon in zip(images, *columns, strict=True):
+        if [box, mask, polygon].count(WHOLE) < 2:
+            raise typer.BadParameter(f"give {image} only one of --box, --mask and --polygon")
+        sides, vertices = _numbers(box), _numbers(polygon)
+        if box != WHOLE and len(sides) != 4:
+            raise typer.BadParameter(f"--box needs four numbers, X,Y,W,H, not {box!r}")
+        if polygon != WHOLE and (len(vertices) < 6 or len(vertices) % 2):
+            raise typer.BadParameter(f"--polygon needs three or more X,Y pairs, not {polygon!r}")
+        outline = tuple(zip(vertices[::2], vertices[1::2], strict=True)) or None
+        marks = None if mask == WHOLE else Path(mask), Box(*sides) if sides else None, outline
+        examples.append(Example(*parse_source(image), *marks))
+    return examples
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        numbers = [float(number) for number in _listed([text])]
+    except ValueError:
+        return []
+    return numbers if all(map(math.isfinite, numbers)) else []
+
+
+def _listed(values: Sequence[str]) -> list[str]:
+    return " ".join(values).replace(",", " ").replace(";", " ").split()
+
+
+def _print_hits(hits: Sequence["Hit"], explain: bool) -> None:
+    columns = {
+        "rank": [str(hit.rank) for hit in hits],
+        "shot": [hit.shot for hit in hits],
+        "score": [f"{hit.score:.3f}" for hit in hits],
+        "confident": ["yes" if hit.confident else "no" for hit in hits],
+        "span": [f"{clock(hit.start)}-{clock(hit.end)}" if hit.end else "" for hit in hits],
+        "match": [clock(hit.time) if hit.end else "" for hit in hits],
+        "timecode": [hit.timecode or "" for hit in hits],
+        "box": [",".join(map(str, hit.box or ())) for hit in hits],
+        "channels": [" ".join(f"{name}={share:.3f}" for name, share in hit.channels.items()) * explain for hit in hits],
+        "file": [
+            str(hit.path.relative_to(Path.cwd()) if hit.path.is_relative_to(Path.cwd()) else hit.path) for hit in hits
+        ],
+        "speech": ["".join(f"[{piece}]" if marked else piece for piece, marked in hit.speech) for hit in hits],
+    }
+    filled = {name: cells for name, cells in columns.items() if any(cells)}
+    print_table(list(filled), zip(*filled.values(), strict=True))

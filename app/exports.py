@@ -1,0 +1,99 @@
+"""Results as files that people open: CSV, and sheets of pictures."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from shotseek.common.arrays import Picture
+from shotseek.common.clock import clock
+from shotseek.common.errors import ShotseekError
+from shotseek.common.files import replacing
+from shotseek.features.pictures import decode_jpeg
+from shotseek.index import Index
+from shotseek.people import People
+from shotseek.records import Person
+from shotseek.search.results import Hit
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+TILE, GAP, LINE, COLUMNS = (320, 200), 8, 20, 5
+FACE, FACES_A_ROW, NAME_WIDTH = 112, 10, 220
+MOST_ON_A_SHEET = 500
+PAPER, INK, FAINT, SURE, UNSURE = (28, 24, 22), (240, 240, 240), (170, 170, 170), (110, 220, 80), (40, 180, 255)
+
+
+def hits_csv(hits: Sequence[Hit]) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    text = io.StringIO()
+    text.write("rank,shot,score,path,start,end,time,timecode,confident,x,y,w,h\r\n")
+    # All text is quoted, so that a spreadsheet that splits on semicolons or tabs starts no cell inside a name.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    for hit in hits:
+        shot, path = (
+            f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell for cell in (hit.shot, str(hit.path))
+        )
+        times = (round(time, 3) for time in (hit.start, hit.end, hit.time))
+        row = [hit.rank, shot, round(hit.score, 6), path, *times, hit.timecode, hit.confident, *(hit.box or [""] * 4)]
+        writer.writerow(row)
+    return text.getvalue().encode(errors="backslashreplace").decode()
+
+
+def write_hit_sheet(index: Index, hits: Sequence[Hit], out: Path) -> None:
+    """A contact sheet, with each match outlined: green if it is confident, else amber."""
+    _check_count(len(hits))
+    width, height = TILE
+    across, down = width + GAP, height + 2 * LINE + 2 * GAP
+    sheet = _paper(min(len(hits), COLUMNS) * across, -(-len(hits) // COLUMNS) * down)
+    for place, hit in enumerate(hits):
+        file, thumbnail = index.file_of(hit.shot), decode_jpeg(index.thumbnail(hit.shot, hit.time))
+        scale = min(width / file.width, height / file.height)
+        size = max(1, round(file.width * scale)), max(1, round(file.height * scale))
+        tile = cv2.resize(thumbnail, size, interpolation=cv2.INTER_AREA)
+        if hit.box:
+            cv2.rectangle(tile, [round(side) for side in hit.box.scaled(scale)], SURE if hit.confident else UNSURE, 2)
+        left, top = GAP + place % COLUMNS * across, GAP + place // COLUMNS * down
+        _paste(sheet, tile, left + (width - size[0]) // 2, top + (height - size[1]) // 2)
+        where = hit.path.name if file.still else f"{hit.timecode or clock(hit.time)}  {hit.path.name}"
+        _caption(sheet[top + height :, left : left + width], f"{hit.rank}.  {hit.score:.3f}  {hit.shot}", where)
+    _save(sheet, out)
+
+
+def write_cast_sheet(people: People, cast: Sequence[Person], out: Path) -> None:
+    """A row for each person: their best face, then others from across the collection."""
+    _check_count(len(cast))
+    sheet = _paper(NAME_WIDTH + FACES_A_ROW * (FACE + GAP), len(cast) * (FACE + GAP))
+    for row, person in enumerate(cast):
+        others = [track.track for track in people.tracks(person.person) if track.track != person.portrait]
+        top, spread = GAP + row * (FACE + GAP), others[:: -(-len(others) // (FACES_A_ROW - 1)) or 1]
+        _caption(sheet[top + LINE :, GAP:NAME_WIDTH], person.person, f"{clock(person.seconds)}, shots: {person.shots}")
+        for column, track in enumerate([person.portrait, *spread]):
+            _paste(sheet, decode_jpeg(people.face(track)), GAP + NAME_WIDTH + column * (FACE + GAP), top)
+    _save(sheet, out)
+
+
+def _check_count(count: int) -> None:
+    if count > MOST_ON_A_SHEET:
+        raise ShotseekError(f"a sheet holds {MOST_ON_A_SHEET} at most: ask for fewer with --top")
+
+
+def _paper(width: int, height: int) -> Picture:
+    return np.full((height + GAP, width + GAP, 3), PAPER, np.uint8)
+
+
+def _paste(sheet: Picture, picture: Picture, left: int, top: int) -> None:
+    sheet[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
+
+
+def _caption(area: Picture, first: str, second: str) -> None:
+    for line, (text, colour) in enumerate([(first, INK), (second, FAINT)], 1):
+        cv2.putText(area, text.encode(errors="replace").decode(), (0, line * LINE), colour, cv2.FontFace("sans"), 15)
+
+
+def _save(sheet: Picture, out: Path) -> None:
+    if out.suffix.lower() not in (".jpg", ".jpeg", ".png"):
+        raise ShotseekError(f"{out} cannot be a sheet: end its name in .jpg or .png")
+    with replacing(out) as draft:
+        draft.write_bytes(cv2.imencode(out.suffix, sheet)[1].tobytes())

@@ -1,0 +1,167 @@
+"""An index, open for searching and browsing."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from shotseek.common.boxes import Box
+from shotseek.common.errors import ShotseekError
+from shotseek.eval.qrels import read_qrels
+from shotseek.eval.runs import MAX_SHOTS
+from shotseek.features.models.runtime import Runtime
+from shotseek.indexer.channels.table import channels_of
+from shotseek.indexer.storage.manifest import FORMAT
+from shotseek.indexer.storage.store import Store
+from shotseek.paths import DEFAULT_INDEX, AnyPath, model_folder, optional_path, path_list
+from shotseek.people import People
+from shotseek.records import File, Info, Shot, file_record, shot_record
+from shotseek.runs import Run
+from shotseek.search.engine import Options, run_topic
+from shotseek.search.results import Hit
+from shotseek.search.session import Session
+from shotseek.search.subjects import faces_in
+from shotseek.search.topics.files import parse_source, read_topics
+from shotseek.search.topics.topic import Example, Target, Topic, TopicType
+
+
+class Index:
+    """Every call sees the index as it is then, so one object can serve while another process adds to it."""
+
+    def __init__(self, folder: AnyPath = DEFAULT_INDEX, *, models: AnyPath | None = None, device: str = "cpu") -> None:
+        self.folder = Path(folder).absolute()
+        self._session = Session(Store(self.folder), model_folder(models), Runtime(device, threads=0))
+        self.people = People(self._session)
+
+    def find(
+        self,
+        *shown: AnyPath | Example | Target,
+        type: TopicType | str | None = None,
+        person: str | None = None,
+        text: str = "",
+        within: AnyPath | Iterable[AnyPath] = (),
+        top: int = 20,
+        system: str = "default",
+        channels: Sequence[str] = (),
+        expand: bool = True,
+        right: Sequence[str] = (),
+        wrong: Sequence[str] = (),
+    ) -> list[Hit]:
+        """The shots that show all that is asked for, the best first.
+
+        Pictures (a path, "VIDEO@SECONDS" or an Example) are examples of one target, of this `type`. Each Target, and
+        a named `person`, is a further one. Shots must hold the words of `text`. `right` and `wrong` are the ids of
+        shots that the user has judged.
+        """
+        pictures = [each for each in shown if not isinstance(each, Target)]
+        examples = tuple(each if isinstance(each, Example) else Example(*parse_source(str(each))) for each in pictures)
+        targets = [Target(person=person)] if person is not None else []
+        targets += [Target(examples, _topic_type(type))] if examples else []
+        targets += [each for each in shown if isinstance(each, Target)]
+        options = Options(
+            system, tuple(channels), expand, top, text, tuple(path_list(within)), tuple(right), tuple(wrong)
+        )
+        return run_topic(self._session.current(), Topic("", tuple(targets)), options)
+
+    def search(
+        self,
+        topics: AnyPath,
+        out: AnyPath | None = None,
+        *,
+        places: AnyPath | None = None,
+        within: AnyPath | Iterable[AnyPath] = (),
+        system: str = "default",
+        channels: Sequence[str] = (),
+        expand: bool = True,
+        feedback: AnyPath | None = None,
+    ) -> Run:
+        """Run a file of topics. With `out`, write the run there, and its settings beside it.
+
+        `feedback` is a qrels file of the shots judged so far. A topic that cannot be run does not stop the others.
+        """
+        state = self._session.current()
+        options = Options(system, tuple(channels), expand, MAX_SHOTS, within=tuple(path_list(within)), samples=False)
+        options.check(state)
+        judged = read_qrels(Path(feedback)) if feedback else {}
+        run = Run({}, {}, {})
+        for topic in read_topics(Path(topics), optional_path(places)):
+            began, grades = time.perf_counter(), judged.get(topic.number, {})
+            right, wrong = (tuple(shot for shot in grades if np.sign(grades[shot].grade) == sign) for sign in (1, 0))
+            try:
+                run.hits[topic.number] = run_topic(state, topic, replace(options, right=right, wrong=wrong))
+                run.seconds[topic.number] = time.perf_counter() - began
+            except ShotseekError as error:
+                run.refused[topic.number] = str(error)
+        if out is not None and run.hits:
+            settings = {
+                "topics": topics,
+                "index": self.folder,
+                "system": system,
+                "channels": channels,
+                "expand": expand,
+            }
+            settings |= {
+                "within": options.within,
+                "feedback": feedback,
+                "indexed_with": asdict(state.index.manifest.settings),
+            }
+            run.write(Path(out), system, settings | {"models": state.index.manifest.model_hashes})
+        return run
+
+    def shots(self, file: str | None = None) -> list[Shot]:
+        """All shots in order of path and time, or those of the file with this id."""
+        index = self._session.current().index
+        stems = index.catalogue.shots["stem"]
+        numbers = range(len(stems)) if file is None else np.flatnonzero(stems == file.encode(errors="replace")).tolist()
+        return sorted((shot_record(index, number) for number in numbers), key=lambda shot: (str(shot.path), shot.start))
+
+    def shot(self, shot: str) -> Shot:
+        index = self._session.current().index
+        return shot_record(index, index.shot_number(shot))
+
+    def files(self) -> list[File]:
+        index = self._session.current().index
+        shots = Counter(index.catalogue.shots["stem"].tolist())
+        sources = sorted(index.manifest.sources, key=lambda source: source.path)
+        return [file_record(source, shots[source.stem.encode()]) for source in sources]
+
+    def file_of(self, shot: str) -> File:
+        index = self._session.current().index
+        source = index.source_of(index.shot_number(shot))
+        return file_record(source, int((index.catalogue.shots["stem"] == source.stem.encode()).sum()))
+
+    def thumbnail(self, shot: str, time: float | None = None) -> bytes:
+        """A JPEG of the shot's keyframe nearest to `time`, or of its first. It needs no media."""
+        index = self._session.current().index
+        return index.thumbnails([index.catalogue.keyframe_near(index.shot_number(shot), time or 0)])[0]
+
+    def faces_in(self, example: Example) -> list[Box]:
+        """The faces in an example's whole picture, as the index's detector finds them."""
+        return faces_in(example, self._session.current().toolkit)
+
+    def info(self) -> Info:
+        index = self._session.current().index
+        manifest, stills = index.manifest, sum(source.still for source in index.manifest.sources)
+        return Info(
+            FORMAT,
+            len(manifest.sources) - stills,
+            stills,
+            sum(source.duration for source in manifest.sources),
+            *(int(index.catalogue.offsets(name)[-1]) for name in ("shots", "keyframes", "tracks")),
+            bytes=index.store.size(),
+            settings={name: value for name, value in asdict(manifest.settings).items() if name != "lacking"},
+            channels=list(channels_of(manifest.settings)),
+            models=manifest.model_hashes,
+            notice=manifest.notice,
+            skipped=manifest.skipped,
+            damaged={source.path: source.damage for source in manifest.sources if source.damage},
+        )
+
+
+def _topic_type(name: str | None) -> TopicType | None:
+    if name is not None and name.lower() not in set(TopicType):
+        raise ShotseekError(f"there is no type {name!r}: choose {', '.join(TopicType)}")
+    return None if name is None else TopicType(name.lower())

@@ -1,0 +1,23 @@
+"""Paths as callers of the API give them."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+DEFAULT_INDEX = Path("shotseek-index")
+MODELS_VARIABLE = "SHOTSEEK_MODELS"
+
+
+def optional_path(path: AnyPath | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def path_list(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def model_folder(models: AnyPath | None) -> Path | None:
+    folder = models or os.environ.get(MODELS_VARIABLE)
+    return Path(folder).absolute() if folder else None

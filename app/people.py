@@ -1,0 +1,102 @@
+"""The people of an index. A person is given by their name, or by the id of any of their tracks."""
+
+from pathlib import Path
+
+import numpy as np
+
+from shotseek.common.errors import ShotseekError
+from shotseek.eval.clustering import ClusterScores, score_clusters
+from shotseek.eval.face_labels import SeenTrack, label_tracks
+from shotseek.indexer.maintenance import recluster
+from shotseek.indexer.people import corrections
+from shotseek.indexer.people.cast import Cast
+from shotseek.paths import AnyPath
+from shotseek.records import Person, Track, shot_record
+from shotseek.search.session import Session
+
+
+class People:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def ranked(self, top: int | None = None) -> list[Person]:
+        """The cast, by screen time, then by number of shots."""
+        cast = self._session.current().cast
+        tracks = cast.index.catalogue.tracks
+        seconds, counts = np.bincount(cast.people, tracks["end"] - tracks["start"]), np.bincount(cast.people)
+        shots = np.bincount(np.unique(np.column_stack([cast.people, tracks["shot"]]), axis=0)[:, 0])
+        order = [person for person in np.lexsort((-shots, -seconds)).tolist() if counts[person]][:top]
+        return [
+            Person(
+                cast.label(at),
+                cast.name(at),
+                float(seconds[at]),
+                int(shots[at]),
+                int(counts[at]),
+                cast.track_id(cast.portraits[at]),
+            )
+            for at in order
+        ]
+
+    def tracks(self, person: str | None = None) -> list[Track]:
+        """Everyone's tracks, or one person's."""
+        cast = self._session.current().cast
+        numbers = np.arange(len(cast.people)) if person is None else np.flatnonzero(cast.people == cast.person(person))
+        return [_track_record(cast, track) for track in numbers.tolist()]
+
+    def face(self, track: str) -> bytes:
+        """A JPEG of the track's best face."""
+        cast = self._session.current().cast
+        return cast.index.crops([cast.index.catalogue.best_faces[cast.track(track)]])[0]
+
+    def name(self, person: str, name: str) -> None:
+        """Giving a name that someone has already merges the two."""
+        corrections.name(self._session.current().index, person, name)
+
+    def merge(self, *people: str) -> None:
+        """Make one person of several. The first name among them is kept."""
+        corrections.merge(self._session.current().index, people)
+
+    def split(self, *tracks: str) -> None:
+        """Take tracks from their people, to be one new person."""
+        corrections.split(self._session.current().index, tracks)
+
+    def cluster(self, method: str = "c1c", people: int | None = None) -> None:
+        """Cluster all tracks anew. Names and corrections stay. `people` is for methods that must be told how many."""
+        recluster(self._session.store, method, people)
+
+    def score(self, labels: AnyPath) -> ClusterScores:
+        """Score the people found against labelled faces. Tracks without a label are left out."""
+        cast = self._session.current().cast
+        truth = label_tracks(Path(labels), _seen_tracks(cast))
+        labelled = [track for track, person in enumerate(truth) if person is not None]
+        if not labelled:
+            raise ShotseekError(f"no label in {labels} falls on a track: check that it is for this collection")
+        tracks = cast.index.catalogue.tracks
+        seconds = (tracks["end"] - tracks["start"])[labelled]
+        durations = np.where(seconds > 0, seconds, 1)  # a still counts as a second
+        return score_clusters([str(truth[at]) for at in labelled], cast.people[labelled].tolist(), durations.tolist())
+
+
+def _track_record(cast: Cast, track: int) -> Track:
+    catalogue = cast.index.catalogue
+    number, face = catalogue.tracks["shot"][track], catalogue.best_faces[track]
+    shot, box = (
+        shot_record(cast.index, number),
+        cast.index.source_of(number).in_pixels(catalogue.faces["box"][face].tolist()),
+    )
+    span = float(catalogue.tracks["start"][track]), float(catalogue.tracks["end"][track])
+    person = cast.label(int(cast.people[track]))
+    return Track(cast.track_id(track), person, shot.shot, shot.path, *span, box, float(catalogue.faces["time"][face]))
+
+
+def _seen_tracks(cast: Cast) -> list[SeenTrack]:
+    catalogue, seen = cast.index.catalogue, []
+    edges = np.searchsorted(catalogue.sightings["track"], np.arange(len(cast.people) + 1))
+    for number, first, last in zip(catalogue.tracks["shot"], edges, edges[1:], strict=False):
+        source, shot = cast.index.source_of(number), shot_record(cast.index, number)
+        size, times = (source.width, source.height), catalogue.sightings["time"][first:last]
+        seen.append(
+            SeenTrack(shot.path.name, shot.shot, times, catalogue.sightings["box"][first:last] * max(size), size)
+        )
+    return seen

@@ -1,0 +1,88 @@
+"""The plain records that the API gives back. Times are seconds; boxes are in upright display pixels."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from shotseek.common.boxes import Box
+from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.storage.manifest import Source
+
+
+@dataclass(frozen=True)
+class Shot:
+    shot: str
+    path: Path
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class File:
+    id: str
+    """Unique in the index, and never changed."""
+    path: Path
+    still: bool
+    width: int
+    height: int
+    duration: float
+    title: str
+    shots: int
+    subtitles: bool
+    damage: str
+    """What was wrong with a file that was indexed as far as it decodes."""
+
+
+@dataclass(frozen=True)
+class Track:
+    track: str
+    person: str
+    shot: str
+    path: Path
+    start: float
+    end: float
+    box: Box
+    time: float
+    """The moment of the track's best face, to which the box belongs."""
+
+
+@dataclass(frozen=True)
+class Person:
+    person: str
+    """The name, or else the id of one of the person's tracks."""
+    name: str | None
+    seconds: float
+    shots: int
+    tracks: int
+    portrait: str
+    """The track with the best face."""
+
+
+@dataclass(frozen=True)
+class Info:
+    format: int
+    videos: int
+    stills: int
+    seconds: float
+    shots: int
+    keyframes: int
+    tracks: int
+    bytes: int
+    settings: dict[str, object]
+    channels: list[str]
+    models: dict[str, str]
+    """SHA-256 by name."""
+    notice: str
+    skipped: dict[str, str]
+    """The reason, by path."""
+    damaged: dict[str, str]
+
+
+def shot_record(index: Snapshot, number: int) -> Shot:
+    shots = index.catalogue.shots
+    span = float(shots["start"][number]), float(shots["end"][number])
+    return Shot(shots["id"][number].decode(), Path(index.source_of(number).path), *span)
+
+
+def file_record(source: Source, shots: int) -> File:
+    shape = source.still, source.width, source.height, source.duration
+    return File(source.stem, Path(source.path), *shape, source.title, shots, bool(source.subtitles), source.damage)

@@ -1,0 +1,1 @@
+"""Deciding what needs indexing, and getting it done on a pool of workers."""

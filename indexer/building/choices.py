@@ -1,0 +1,98 @@
+"""From what the user asks for, what the index has and which models can be had, to the settings of this run."""
+
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from shotseek.common.errors import ShotseekError
+from shotseek.common.files import replacing
+from shotseek.features.faces.detectors import BUILT_IN, load_detector
+from shotseek.features.faces.embedding import own_model
+from shotseek.features.faces.selection.table import load_selector
+from shotseek.features.models.catalogue import DINOV2, MODELS, SFACE, YUNET, file_hash, find_model
+from shotseek.features.models.runtime import Runtime
+from shotseek.indexer.settings import PROFILES, Settings
+from shotseek.indexer.storage.store import Store
+
+RESOLUTIONS = range(160, 2049)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """None keeps what the index has, or for a new index, the default."""
+
+    profile: str | None = None
+    resolution: int | None = None
+    detector: str | None = None
+    face_model: Path | None = None
+    selector: str | None = None
+    faces_per_track: int | None = None
+
+    def check(self, models: Path | None) -> None:
+        if self.profile not in (None, *PROFILES):
+            raise ShotseekError(f"there is no profile {self.profile!r}: choose {', '.join(PROFILES)}")
+        if self.resolution is not None and self.resolution not in RESOLUTIONS:
+            raise ShotseekError(f"give a resolution from {RESOLUTIONS[0]} to {RESOLUTIONS[-1]} pixels")
+        if self.selector is not None:
+            load_selector(self.selector)
+        if self.detector is not None:
+            load_detector(self.detector, models)
+        if self.face_model is not None:
+            own_model(_onnx_file(self.face_model), Runtime())
+
+
+def choose_settings(choices: Choices, had: Settings | None, store: Store, models: Path | None) -> tuple[Settings, str]:
+    """The settings, and a notice if they do without a model. A model that the index uses is never given up."""
+    wanted = had if had and choices.profile in (None, had.profile) else PROFILES[choices.profile or "default"]
+    wanted = replace(
+        wanted,
+        resolution=choices.resolution or wanted.resolution,
+        detector=_kept_detector(choices.detector, store) or wanted.detector,
+        face_model=_keep(_onnx_file(choices.face_model), store) if choices.face_model else wanted.face_model,
+        selector=choices.selector or wanted.selector,
+        faces_per_track=choices.faces_per_track or wanted.faces_per_track,
+    )
+    if wanted.profile != "default":
+        return wanted, ""
+    lacking = wanted.lacking.split()
+    uses = {YUNET.name: wanted.detector == YUNET.name, SFACE.name: wanted.face_model == SFACE.name, DINOV2.name: True}
+    needed = {name for name, used in uses.items() if used or name in lacking}
+    needed -= {name for name, chosen in [(YUNET.name, choices.detector), (SFACE.name, choices.face_model)] if chosen}
+    missing = sorted(name for name in needed - used_models(had).keys() if not find_model(MODELS[name], models))
+    if YUNET.name in needed:
+        wanted = replace(wanted, detector="haar" if YUNET.name in missing else YUNET.name)
+    if SFACE.name in needed:
+        wanted = replace(wanted, face_model=None if SFACE.name in missing else SFACE.name)
+    wanted = replace(wanted, dinov2=DINOV2.name not in missing, lacking=" ".join(missing))
+    uses_missing = ", ".join(MODELS[name].use for name in missing)
+    notice = (
+        f"No model could be had for {uses_missing}, so the less accurate classical channels stand in. "
+        "`shotseek models` says how to get them; the next `shotseek index` then adds them."
+    )
+    return wanted, notice if missing else ""
+
+
+def used_models(settings: Settings | None) -> dict[str, str]:
+    """The hash of each downloadable model that the settings use, by name."""
+    names = (settings.detector, settings.face_model, settings.dinov2 and DINOV2.name) if settings else ()
+    return {name: model.sha256 for name, model in MODELS.items() if name in names}
+
+
+def _onnx_file(path: Path) -> Path:
+    files = sorted(path.glob("*.onnx")) if path.is_dir() else [path]
+    if len(files) != 1:
+        raise ShotseekError(f"{path} holds {len(files)} ONNX files: give --face-model one file")
+    return files[0]
+
+
+def _kept_detector(detector: str | None, store: Store) -> str | None:
+    return detector if detector is None or detector in BUILT_IN else _keep(Path(detector), store)
+
+
+def _keep(file: Path, store: Store) -> str:
+    """Copy a model of the user's into the index, whose queries will need it. Its hash is its name."""
+    kept = store.own_models / f"{file_hash(file)}{file.suffix}"
+    if not kept.exists():
+        with replacing(kept) as draft:
+            shutil.copyfile(file, draft)
+    return kept.name

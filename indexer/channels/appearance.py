@@ -1,0 +1,115 @@
+"""DINOv2's two channels: one vector for a whole view, and an inverted file of its patches."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from shotseek.common.arrays import Array, unit
+from shotseek.features.dinov2 import DIMENSIONS
+from shotseek.features.sift import BITS, fixed_rotation
+from shotseek.indexer.channels import inverted
+from shotseek.indexer.channels.channel import Channel, Matches
+from shotseek.indexer.channels.descriptors import MOST_PATCHES, patch_places, patches_in, vectors_in
+from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.storage.folders import save_table
+from shotseek.indexer.storage.parts import Table, length
+
+FEW_VIEWS = 30  # with about this many, the mean and spread of a collection begin to be trusted
+DAMPING = 5  # mean eigenvalues: only the few directions that all of a collection's views share are turned down
+PATCH_DIMENSIONS = 192
+NEIGHBOURS, PROBES = 200, 12
+BOXED = 100  # the best views get a box
+
+
+class WholeView(Channel):
+    def sample_size(self, total: int) -> int:
+        return 2000
+
+    def train(self, sample: Table, total: int) -> Table:
+        vectors = vectors_in(sample, "whole")
+        mean = vectors.sum(0) / (len(vectors) + FEW_VIEWS)
+        energy, axes = np.linalg.eigh((vectors - mean).T @ (vectors - mean))
+        floor = DAMPING * energy.mean() * (1 + DIMENSIONS / len(vectors)) + 1e-6
+        return {"mean": mean, "projection": axes / np.sqrt(energy.clip(0) + floor)}
+
+    def build(self, rows: Iterable[Table], learned: Table, folder: Path) -> None:
+        owners, vectors = zip(*((table["owner"], self._vectors(table, learned)) for table in rows), strict=True)
+        save_table(folder, self.name, {"owner": np.concatenate(owners), "vector": np.concatenate(vectors)})
+
+    def match(self, query: Table, index: Snapshot) -> Matches:
+        scores = np.full(length(index.catalogue.keyframes), np.nan)
+        vector = self._vectors(query, index.learned[self.name])[0]
+        for shard, first in zip(index.tables, index.catalogue.offsets("keyframes"), strict=False):
+            scores[first + shard[self.name]["owner"]] = shard[self.name]["vector"] @ vector
+        return Matches(scores)
+
+    def recall(self, index: Snapshot, keyframe: int, box: Array | None) -> Table:
+        return index.rows_of(self.descriptor, index.catalogue.view_of(keyframe))
+
+    @staticmethod
+    def _vectors(rows: Table, learned: Table) -> Array:
+        return unit((vectors_in(rows, "whole") - learned["mean"]) @ learned["projection"])
+
+
+class Patches(Channel):
+    """Each of the example's patches votes for the views that hold its nearest neighbours."""
+
+    def sample_size(self, total: int) -> int:
+        return max(200, inverted.list_count(total * MOST_PATCHES) // 4)
+
+    def train(self, sample: Table, total: int) -> Table:
+        step = max(1, length(sample) // 100)
+        patches = np.concatenate([patches_in(sample, row)[row % 2 :: min(step, 3)] for row in range(length(sample))])
+        mean = patches.mean(0)
+        energy, axes = np.linalg.eigh((patches - mean).T @ (patches - mean))
+        energy, axes = energy[-PATCH_DIMENSIONS:].clip(energy.mean() / 10 + 1e-6), axes[:, -PATCH_DIMENSIONS:]
+        learned = {"mean": mean, "projection": axes / np.sqrt(energy) @ fixed_rotation(BITS, BITS)[:PATCH_DIMENSIONS]}
+        lists = inverted.list_count(total * MOST_PATCHES) // 2 + 1
+        return learned | {"words": inverted.learn_words(_codes(patches, learned), lists)}
+
+    def build(self, rows: Iterable[Table], learned: Table, folder: Path) -> None:
+        def entries() -> Iterator[tuple[Array, Array, Array]]:
+            for table in rows:
+                codes = [_codes(patches_in(table, row), learned) for row in range(length(table))]
+                places = np.concatenate([patch_places(grid) for grid in table["grid"]])
+                packed = (places * 256).astype(np.uint8).view("<u2")[:, 0]
+                yield np.concatenate(codes), np.repeat(table["owner"], list(map(len, codes))), packed
+
+        inverted.build_inverted_file(folder, self.name, learned["words"], entries())
+
+    def match(self, query: Table, index: Snapshot) -> Matches:
+        keyframes = index.catalogue.keyframes
+        codes = _codes(query["patches"], index.learned[self.name])
+        count = int(np.clip(keyframes["view"].sum(), NEIGHBOURS // 4, NEIGHBOURS))
+        near = inverted.search_inverted_file(index, self.name, codes, count, PROBES)
+        weights = inverted.margins(near)
+        patch, rank = np.nonzero(weights)
+        _, best = np.unique(near.keyframe[patch, rank] * len(codes) + patch, return_index=True)  # one vote a view
+        voted, votes, places = (values[patch[best], rank[best]] for values in (near.keyframe, weights, near.payload))
+        scores = np.sqrt(np.bincount(voted, votes, length(keyframes)) / len(codes))
+        boxes = {}
+        for view in np.argsort(-scores)[: min(BOXED, np.count_nonzero(scores))].tolist():
+            own = slice(*np.searchsorted(voted, [view, view + 1]))
+            boxes[view] = _box_of_votes(places[own], votes[own], keyframes["size"][view])
+        return Matches(np.where(keyframes["view"], scores, np.nan), boxes)
+
+    def recall(self, index: Snapshot, keyframe: int, box: Array | None) -> Table:
+        view = index.catalogue.view_of(keyframe)
+        rows, size = index.rows_of(self.descriptor, view), index.catalogue.keyframes["size"][view]
+        places = patch_places(rows["grid"][0]) * size / size.max()
+        inside = slice(None) if box is None else ((places >= box[:2]) & (places <= box[:2] + box[2:])).all(1)
+        return {"patches": patches_in(rows, 0)[inside]}
+
+
+def _codes(patches: Array, learned: Table) -> Array:
+    return np.packbits((patches - learned["mean"]) @ learned["projection"] > 0, axis=1)
+
+
+def _box_of_votes(packed: Array, votes: Array, size: Array) -> Array:
+    """The box with the centre and spread of the voting patches, and at least a patch across."""
+    places = np.column_stack([packed & 255, packed >> 8]) / 256 * size / size.max()
+    shares = votes**2 / (votes**2).sum()
+    centre = shares @ places
+    sides = np.sqrt(12 * shares @ (places - centre) ** 2 + 1 / MOST_PATCHES)
+    return np.concatenate([centre - sides / 2, sides])

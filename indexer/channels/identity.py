@@ -1,0 +1,90 @@
+"""Who a face is: one vector a face, with what varies within tracks taken out. Search and clustering both use it."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from shotseek.common.arrays import Array, unit
+from shotseek.features.faces.variability import compensate, learn_compensation
+from shotseek.indexer.channels.channel import Channel, Matches
+from shotseek.indexer.channels.descriptors import vectors_in
+from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.storage.folders import save_table
+from shotseek.indexer.storage.parts import Table, length
+
+SAMPLE = 3000  # faces
+
+
+@dataclass(frozen=True)
+class Identity(Channel):
+    threshold: float
+    """The similarity above which two faces are taken for one person."""
+
+    def sample_size(self, total: int) -> int:
+        return SAMPLE
+
+    @abstractmethod
+    def vectors(self, rows: Table, learned: Table) -> Array:
+        """(n, d) at length 1."""
+
+    def build(self, rows: Iterable[Table], learned: Table, folder: Path) -> None:
+        if vectors := [self.vectors(table, learned) for table in rows]:
+            save_table(folder, self.name, {"vector": np.concatenate(vectors)})
+
+    def match(self, query: Table, index: Snapshot) -> Matches:
+        if self.name not in index.learned:
+            return Matches(np.empty(0))
+        return Matches(self.similarities(self.vectors(query, index.learned[self.name])[0], index))
+
+    def similarities(self, vector: Array, index: Snapshot) -> Array:
+        return np.concatenate([shard[self.name]["vector"] @ vector for shard in index.tables if self.name in shard])
+
+    def track_vectors(self, index: Snapshot) -> Array:
+        """(tracks, d): the mean of each track's faces, weighted by their quality, at length 1."""
+        means = []
+        for shard in (shard for shard in index.tables if self.name in shard):
+            faces = shard["faces"]
+            weights = csr_array((faces["quality"] + 1e-6, (faces["track"], np.arange(length(faces)))))
+            means.append(unit(weights @ shard[self.name]["vector"]))
+        return np.concatenate(means) if means else np.empty((0, 1), np.float32)
+
+
+class LearnedIdentity(Identity):
+    def train(self, sample: Table, total: int) -> Table:
+        """Damp the directions in which one track's embeddings differ: pose, light and blur."""
+        vectors, (_, tracks) = vectors_in(sample, "vector"), np.unique(sample["track"], return_inverse=True)
+        sums = np.zeros((tracks.max() + 1, vectors.shape[1]))
+        np.add.at(sums, tracks, vectors)
+        within = vectors - (sums / np.bincount(tracks)[:, None])[tracks]
+        energy, axes = np.linalg.eigh(within.T @ within)
+        floor = max(energy.mean(), 1.0)  # with few tracks to learn from, little is changed
+        return {"projection": (axes / np.sqrt(energy.clip(0) + floor)).astype(np.float32)}
+
+    def vectors(self, rows: Table, learned: Table) -> Array:
+        return unit(vectors_in(rows, "vector") @ learned["projection"])
+
+
+class ClassicalIdentity(Identity):
+    """The facial points and face LBP, each compensated, side by side."""
+
+    columns: ClassVar = {"points": 1 / 3, "lbp": 2 / 3}
+    """Each one's share of the similarity."""
+
+    def train(self, sample: Table, total: int) -> Table:
+        return {
+            f"{column}-{name}": values
+            for column in self.columns
+            for name, values in learn_compensation(vectors_in(sample, column), sample["track"]).items()
+        }
+
+    def vectors(self, rows: Table, learned: Table) -> Array:
+        halves = []
+        for column, share in self.columns.items():
+            own = {name.removeprefix(f"{column}-"): values for name, values in learned.items()}
+            halves.append(compensate(own, vectors_in(rows, column)) * share**0.5)
+        return unit(np.hstack(halves))

@@ -1,0 +1,128 @@
+"""Local matching: the example's SIFT features find their nearest neighbours, and geometry checks them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from shotseek.common.arrays import Array
+from shotseek.features.likeness import Likeness
+from shotseek.features.pictures import decode_jpeg
+from shotseek.features.sift import sift
+from shotseek.indexer.channels import inverted
+from shotseek.indexer.channels.channel import Channel, Descriptor, Matches, Subject
+from shotseek.indexer.channels.descriptors import unpack_frames
+from shotseek.indexer.channels.geometry import Pairs, verify
+from shotseek.indexer.derived.catalogue import ordinals
+from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.storage.parts import Table, length, stack
+from shotseek.indexer.toolkit import Toolkit
+
+LARGEST_VIEW, SMALL_VIEWS = 640, (200, 100)  # pixels across the target: as it is, and as it may look in footage
+MOST_ENLARGED = 4
+MARGIN = 0.1  # features at the target's edge need what lies around it
+MOST_FEATURES = 2000  # of one view
+NEIGHBOURS, PROBES = 50, 8
+VERIFIED, MATCHES = 250, 192  # the keyframes with most votes, and the strongest matches of each
+COMPARED = 50  # the best verified keyframes, whose thumbnails are compared with the example
+FEWEST_RECALLED = 8
+
+
+def at_several_scales(descriptor: Descriptor) -> Descriptor:
+    return replace(descriptor, describe_example=_describe_example)
+
+
+def _describe_example(example: Subject, _: Toolkit) -> Table:
+    """Places and shapes are complex, from the corner of the target's box, in shares of its longer side."""
+    picture, mask = example.around_target(MARGIN)
+    x, y, w, h = cv2.boundingRect(mask.astype(np.uint8))
+    side, views = max(w, h), []
+    for size in dict.fromkeys(
+        [min(side, LARGEST_VIEW), *(each for each in SMALL_VIEWS if each <= side * MOST_ENLARGED)]
+    ):
+        shape = [max(1, round(each * size / side)) for each in picture.shape[1::-1]]
+        view = cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if size < side else cv2.INTER_CUBIC)
+        found = sift(view, cv2.resize(mask.astype(np.uint8), shape, interpolation=cv2.INTER_NEAREST))
+        kept = np.argsort(-found.frames[:, 2])[:MOST_FEATURES]
+        across, down, diameter, angle = found.frames[kept].T
+        place = (across + 1j * down) / size - complex(x, y) / side
+        views.append(
+            {"code": found.codes[kept], "place": place, "shape": diameter / size * np.exp(1j * np.radians(angle))}
+        )
+    target, target_mask = example.around_target(0)
+    return stack(views) | {"extent": np.array([w, h]) / side, "picture": target, "mask": target_mask}
+
+
+class LocalMatch(Channel):
+    def sample_size(self, total: int) -> int:
+        return inverted.list_count(total) * inverted.POINTS_A_WORD
+
+    def train(self, sample: Table, total: int) -> Table:
+        return {"words": inverted.learn_words(sample["code"], inverted.list_count(total))}
+
+    def build(self, rows: Iterable[Table], learned: Table, folder: Path) -> None:
+        entries = ((table["code"], table["owner"], table["frame"]) for table in rows)
+        inverted.build_inverted_file(folder, self.name, learned["words"], entries)
+
+    def match(self, query: Table, index: Snapshot) -> Matches:
+        scores = np.zeros(length(index.catalogue.keyframes))
+        if self.name not in index.learned or not length(query):
+            return Matches(scores)
+        near = inverted.search_inverted_file(index, self.name, query["code"], NEIGHBOURS, PROBES)
+        keyframes, pairs = _candidates(near, query)
+        if not len(keyframes):
+            return Matches(scores)
+        scores[keyframes], maps = verify(pairs)
+        if "picture" in query:
+            likeness = Likeness(query["picture"], query["mask"])
+            best = np.argsort(-scores[keyframes])[:COMPARED]
+            for at, thumbnail in zip(best, index.thumbnails(keyframes[best]), strict=True):
+                scores[keyframes[at]] *= likeness.factor(decode_jpeg(thumbnail), maps[at])
+        corners = maps @ (np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]]) * np.append(query["extent"], 1)[:, None])
+        points = np.stack([corners.real, corners.imag], 2)
+        boxes = np.hstack([points.min(1), np.ptp(points, axis=1)])
+        return Matches(scores, dict(zip(keyframes.tolist(), boxes, strict=True)))
+
+    def recall(self, index: Snapshot, keyframe: int, box: Array | None) -> Table:
+        if not length(rows := index.rows_of(self.descriptor, keyframe)):
+            return {}
+        size = index.catalogue.keyframes["size"][keyframe]
+        x, y, w, h = (0, 0, *size / size.max()) if box is None else box
+        place, shape = unpack_frames(rows["frame"])
+        place -= complex(x, y)
+        inside = (place.real >= 0) & (place.real <= w) & (place.imag >= 0) & (place.imag <= h)
+        if inside.sum() < FEWEST_RECALLED:
+            return {}
+        side = max(w, h)
+        found = {"code": rows["code"][inside], "place": place[inside] / side, "shape": shape[inside] / side}
+        return found | {"extent": np.array([w, h]) / side}
+
+
+def _candidates(near: inverted.Neighbours, query: Table) -> tuple[Array, Pairs]:
+    """The keyframes with most votes, and their matches. No feature, on either side, votes twice for a keyframe."""
+    weights = inverted.margins(near)
+    feature, rank = np.nonzero(weights)
+    order = np.argsort(-weights[feature, rank], kind="stable")
+    order = order[np.sort(np.unique((near.keyframe << 32 | near.payload)[feature, rank][order], return_index=True)[1])]
+    feature, rank = feature[order], rank[order]
+    weight, frame = weights[feature, rank], near.payload[feature, rank]
+    voted, slot = np.unique(near.keyframe[feature, rank], return_inverse=True)
+    once = np.unique(slot * len(weights) + feature, return_index=True)[1]
+    chosen = np.argsort(-np.bincount(slot[once], weight[once]), kind="stable")[:VERIFIED]
+    row_of = np.full(len(voted), -1)
+    row_of[chosen] = np.arange(len(chosen))
+    order = np.argsort(row_of[slot], kind="stable")
+    row, column = row_of[slot][order], ordinals(slot[order]) - 1
+    kept = (row >= 0) & (column < MATCHES)
+    order, row, column = order[kept], row[kept], column[kept]
+
+    def padded(values: Array, fill: float) -> Array:
+        table = np.full((len(chosen), column.max(initial=0) + 1), fill, values.dtype)
+        table[row, column] = values
+        return table
+
+    place, shape = unpack_frames(frame[order])
+    sides = query["place"][feature[order]], place, shape / query["shape"][feature[order]]
+    return voted[chosen], Pairs(padded(weight[order], 0), *(padded(side.astype(np.complex64), 1) for side in sides))

@@ -1,0 +1,98 @@
+"""Bringing the derived files up to date with the parts, and then replacing the manifest in one step."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from shotseek.common.errors import ShotseekError
+from shotseek.indexer.channels.table import channels_of
+from shotseek.indexer.derived.clusters import cluster_tracks
+from shotseek.indexer.derived.shards import build_shard, size_of, train, with_text
+from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.storage.manifest import Derived, Manifest, Source, write_manifest
+from shotseek.indexer.storage.parts import read_part, read_sources
+from shotseek.indexer.storage.store import Store, digest
+
+LARGEST_SHARD = 2**29  # bytes of parts; building one holds about as much in memory
+SMALL_SHARD = 2**25  # up to this size, the last shard is rebuilt to take in new parts: a matter of seconds
+OUTGROWN = 2  # what was learned is learned again when the collection has grown or shrunk by this factor
+
+
+def publish(store: Store, live: Manifest, wanted: Manifest, *, final: bool = True) -> Manifest:
+    """Make `wanted` the live manifest, reusing what was derived for `live`."""
+    wanted = replace(wanted, sources=_without_strays(store, live, wanted.sources))
+    derived = live.derived if live.settings == wanted.settings else Derived()
+    sources = {source.stem: source for source in wanted.sources}
+    bundles = list(dict.fromkeys(tuple(source.parts) for source in sorted(wanted.sources, key=lambda each: each.stem)))
+    parts = [part for bundle in bundles for part in bundle]
+    size, channels = size_of(store, parts), list(channels_of(wanted.settings).values())
+    if not parts:
+        derived = Derived()
+    elif _needs_training(derived, size, final):
+        derived = Derived(train(store, channels, parts), size, provisional=not final)
+
+    present = set(parts)
+    shards = [shard for shard in derived.shards if present.issuperset(shard.parts)]
+    while shards and len(parts) > sum(len(shard.parts) for shard in shards) and shards[-1].size < SMALL_SHARD:
+        shards.pop()
+    housed = {part for shard in shards for part in shard.parts}
+    for group in _grouped(store, [bundle for bundle in bundles if bundle[0] not in housed]):
+        shards.append(build_shard(store, channels, derived.training, group, sources))
+    changed = [shard.folder for shard in shards] != [shard.folder for shard in derived.shards]
+    wanted = replace(wanted, derived=replace(derived, shards=[with_text(store, shard, sources) for shard in shards]))
+    if shards and (changed or not derived.clusters):
+        earlier = Snapshot(store, live) if derived.clusters else None
+        clusters = cluster_tracks(Snapshot(store, wanted), earlier=earlier)
+        wanted = replace(wanted, derived=replace(wanted.derived, clusters=clusters))
+
+    write_manifest(store.folder, wanted)
+    store.sweep_derived(wanted)
+    if final:
+        _sweep_parts(store, live, wanted)
+    return wanted
+
+
+def _needs_training(derived: Derived, size: int, final: bool) -> bool:
+    # Learning again at a run's end gives the same index however the run was timed or interrupted.
+    unsettled = derived.provisional and final and size < LARGEST_SHARD
+    return unsettled or not derived.trained_size / OUTGROWN <= size < derived.trained_size * OUTGROWN
+
+
+def _grouped(store: Store, bundles: Sequence[tuple[str, ...]]) -> Iterator[list[str]]:
+    """The parts of each new shard. A video's parts stay together, so that its shots can be numbered."""
+    group: list[str] = []
+    size = 0
+    for bundle in bundles:
+        if group and size + size_of(store, bundle) > LARGEST_SHARD:
+            yield group
+            group, size = [], 0
+        group += bundle
+        size += size_of(store, bundle)
+    if group:
+        yield group
+
+
+def _without_strays(store: Store, live: Manifest, sources: Sequence[Source]) -> list[Source]:
+    """Rewrite each batch of stills that has lost some of its sources, so that nothing of those is left."""
+    staying, leaving = defaultdict(set), defaultdict(set)
+    for source in sources:
+        staying[source.parts[0]].add(source.stem)
+    for source in live.sources:
+        if source.still and source.parts[0] in staying and source.stem not in staying[source.parts[0]]:
+            leaving[source.parts[0]].add(source.stem)
+    renamed = {part: digest(part, sorted(stems)) for part, stems in leaving.items()}
+    for part, stems in leaving.items():
+        read_part(store.part(part), without=stems).write(store.part(renamed[part]))
+    return [replace(each, parts=[renamed[each.parts[0]]]) if each.parts[0] in renamed else each for each in sources]
+
+
+def _sweep_parts(store: Store, before: Manifest, now: Manifest) -> None:
+    """Delete the parts that are done with, but not those that an interrupted run has made for other files."""
+    settled = {source.path for source in (*before.sources, *now.sources)} | now.skipped.keys()
+    replaced = {name for source in before.sources for name in (*source.parts, source.subtitles)}
+    for part in store.unlisted_parts(now):
+        with suppress(ShotseekError):  # a damaged one is of no use either
+            if part.stem not in replaced and settled.isdisjoint(source.path for source in read_sources(part)):
+                continue
+        part.unlink()

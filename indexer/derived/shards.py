@@ -1,0 +1,75 @@
+"""Training the channels on a sample of the parts, and building the shards that make parts searchable."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from shotseek.indexer.building.cues import stored_cues
+from shotseek.indexer.channels.channel import Channel
+from shotseek.indexer.derived.catalogue import catalogue_of, descriptor_rows
+from shotseek.indexer.storage.folders import map_tables, new_folder, save_table
+from shotseek.indexer.storage.manifest import Shard, Source
+from shotseek.indexer.storage.parts import Table, count_rows, length, select, stack
+from shotseek.indexer.storage.store import Store, digest
+from shotseek.indexer.text.subtitles import speech_by_shot
+
+SAMPLED_PARTS = 200
+
+
+def train(store: Store, channels: Sequence[Channel], parts: Sequence[str]) -> str:
+    """Learn vocabularies and projections from parts spread over the collection. Returns their folder's name."""
+    sampled = parts[:: -(-len(parts) // SAMPLED_PARTS)]
+    with new_folder(store, "training") as folder:
+        for channel in channels:
+            held = sum(count_rows(store.part(part), channel.descriptor.table) for part in sampled)
+            total = held * len(parts) // len(sampled)
+            if held and (wanted := channel.sample_size(total)):
+                pieces = [_thinned(rows, wanted / held) for rows in descriptor_rows(store, sampled, channel.descriptor)]
+                save_table(folder, channel.name, channel.train(stack(pieces), total))
+    return folder.name
+
+
+def _thinned(rows: Table, share: float) -> Table:
+    """An evenly spread share of the rows. Tracks stay whole, since what varies within one is learned too."""
+    groups = rows.get("track", np.arange(length(rows)))
+    return select(rows, np.floor(groups * share) > np.floor((groups - 1) * share))
+
+
+def build_shard(
+    store: Store, channels: Sequence[Channel], training: str, parts: list[str], sources: dict[str, Source]
+) -> Shard:
+    learned = map_tables(store.derived(training))
+    with new_folder(store, "shard") as folder:
+        for name, table in catalogue_of(store, parts, sources).items():
+            save_table(folder, name, table)
+        for channel in channels:
+            if channel.name in learned:
+                channel.build(descriptor_rows(store, parts, channel.descriptor), learned[channel.name], folder)
+    return Shard(folder.name, parts, size_of(store, parts))
+
+
+def size_of(store: Store, parts: Sequence[str]) -> int:
+    return sum(store.part(part).stat().st_size for part in parts)
+
+
+def with_text(store: Store, shard: Shard, sources: dict[str, Source]) -> Shard:
+    """The shard with a text index of its files' present names, titles and subtitles."""
+    shots = map_tables(store.derived(shard.folder))["shots"]
+    stems, firsts, counts = np.unique(shots["stem"], return_index=True, return_counts=True)
+    held = [sources[stem.decode()] for stem in stems]
+    names = [f"{Path(source.path).stem} {source.title}" for source in held]
+    kind = f"text-{digest(names, [source.subtitles for source in held])}"
+    if shard.text.startswith(kind):
+        return shard
+    from shotseek.indexer.text.whoosh_index import ShotText, write_text_index
+
+    spans = list(zip(shots["start"].tolist(), shots["end"].tolist(), strict=True))
+    texts = (
+        ShotText(shot, speech, name)
+        for source, name, first, count in zip(held, names, firsts, counts, strict=True)
+        for shot, speech in enumerate(speech_by_shot(stored_cues(store, source), spans[first : first + count]), first)
+    )
+    with new_folder(store, kind) as folder:
+        write_text_index(folder, texts)
+    return Shard(shard.folder, shard.parts, shard.size, folder.name)

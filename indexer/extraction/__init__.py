@@ -1,0 +1,1 @@
+"""One segment of media to one part: takes, keyframes, face tracks and their descriptors."""

@@ -1,0 +1,1 @@
+"""The cast: face clusters as the user has named and corrected them."""

@@ -1,0 +1,96 @@
+"""Derived folders: written once, sealed with checksums, and memory-mapped by readers."""
+
+import json
+import os
+import secrets
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import faiss
+import numpy as np
+
+from shotseek.indexer.storage.parts import Table
+from shotseek.indexer.storage.store import Store
+
+SEAL = "checksums.json"
+
+
+@contextmanager
+def new_folder(store: Store, kind: str) -> Iterator[Path]:
+    """A fresh folder, on disk for good when the block ends. Only a manifest that names it makes it live."""
+    folder = store.derived(f"{kind}-{secrets.token_hex(6)}")
+    folder.mkdir(parents=True)
+    yield folder
+    (folder / SEAL).write_text(json.dumps(_checksums(folder)))
+    for path in folder.iterdir():
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+
+
+def is_sound(folder: Path) -> bool:
+    try:
+        return bool(json.loads((folder / SEAL).read_bytes()).items() <= _checksums(folder).items())
+    except (OSError, ValueError):
+        return False
+
+
+def save_table(folder: Path, name: str, table: Table) -> None:
+    for column, values in table.items():
+        np.save(folder / f"{name}.{column}.npy", values)
+
+
+def map_table(folder: Path, name: str) -> Table:
+    """A table of a folder that is still being written."""
+    return {file.name.split(".")[1]: np.load(file, mmap_mode="r") for file in folder.glob(f"{name}.*.npy")}
+
+
+def map_tables(folder: Path) -> dict[str, Table]:
+    """All of a folder's tables. Once mapped, they outlive the folder's removal by a writer."""
+    tables: dict[str, Table] = {}
+    for file in json.loads((folder / SEAL).read_bytes()):
+        if file.endswith(".npy"):
+            name, column, _ = file.split(".")
+            tables.setdefault(name, {})[column] = np.asarray(np.load(folder / file, mmap_mode="r"))
+    return tables
+
+
+def save_index(folder: Path, name: str, index: Any) -> None:
+    # Written by Python, which takes any path and reports a full disk, where FAISS does neither.
+    with (folder / f"{name}.faiss").open("wb") as file:
+        failures: list[OSError] = []
+
+        def write(block: bytes) -> int:
+            try:
+                file.write(block)
+            except OSError as error:
+                failures.append(error)
+            return len(block)
+
+        faiss.write_index_binary(index, faiss.PyCallbackIOWriter(write))
+        if failures:
+            raise failures[0]
+
+
+def map_indexes(folder: Path) -> dict[str, Any]:
+    """A folder's FAISS indexes, which read straight from the mapped files."""
+    indexes = {}
+    for file in json.loads((folder / SEAL).read_bytes()):
+        if file.endswith(".faiss"):
+            content = np.memmap(folder / file, mode="r")
+            index = faiss.read_index_binary(faiss.ZeroCopyIOReader(faiss.swig_ptr(content), content.size))
+            index.referenced_objects = [content]
+            indexes[file.removesuffix(".faiss")] = index
+    return indexes
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    sums = {}
+    for path in folder.iterdir():
+        sums[path.name] = 0
+        with path.open("rb") as file:
+            while block := file.read(2**22):
+                sums[path.name] = zlib.crc32(block, sums[path.name])
+    return sums

@@ -1,0 +1,30 @@
+"""What a search gives back."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from shotseek.common.boxes import Box
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Times are seconds from the video's first frame. The box is in upright display pixels."""
+
+    rank: int
+    shot: str
+    score: float
+    """Higher is better. Scores compare within one search only."""
+    path: Path
+    start: float
+    end: float
+    time: float
+    """The moment of the best match."""
+    box: Box | None
+    confident: bool
+    """Whether the evidence would stand alone. With no confident hit, the target is probably not in the index."""
+    channels: dict[str, float] = field(default_factory=dict)
+    """What each channel gave to the score."""
+    timecode: str | None = None
+    """`time` in the source's own time code, if the file has one."""
+    speech: list[tuple[str, bool]] = field(default_factory=list)
+    """For a search with words: the shot's subtitles in pieces, True where they match."""

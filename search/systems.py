@@ -1,0 +1,77 @@
+"""The table of systems. A system is data: channels and weights for each type of topic, and how scores are joined."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from shotseek.common.arrays import Array
+from shotseek.search import normalising, pooling
+from shotseek.search.topics.topic import TopicType
+
+
+@dataclass(frozen=True)
+class Recipe:
+    weights: Mapping[str, float]
+    """By channel. The recipe applies where the index has its first channel, and the examples suit that."""
+    expansion: Mapping[str, float] = field(default_factory=dict)
+    """The weights of the channels that are asked again, with the first hits as examples."""
+
+
+@dataclass(frozen=True)
+class System:
+    recipes: Mapping[TopicType, tuple[Recipe, ...]]
+    """For each type, the first that applies is used. The last always does."""
+    normalise: Callable[[str, Array], Array]
+    """A channel's name and its scores over the shots, to the scores that are weighted and summed."""
+    pool: Callable[[str, Array], Array]
+    """A channel's name and its (examples, shots) scores, to one score a shot."""
+    adaptive: bool = False
+    """Whether weights follow each channel's confidence, and people are found through their clusters."""
+    masked: bool = True
+    norm: int = 1
+    keyframe_rate: float | None = None
+    """Keyframes a second, at most."""
+    most_keyframes: int | None = None
+    """Of one shot."""
+
+
+# Fitted by benchmarks/fit_fusion.py.
+THING = Recipe({"whole": 4.0, "patches": 3.3, "sift": 5.8}, {"whole": 6.5, "patches": 1.0, "sift": 1.0})
+PLACE = Recipe({"whole": 3.7, "patches": 1.8, "sift": 3.3}, {"whole": 6.0, "patches": 1.0, "sift": 1.0})
+PLAIN_THING = Recipe({"sift": 1.0, "rgb": 0.1, "colour": 0.1}, {"sift": 0.3})
+PLAIN_PLACE = Recipe({"sift": 1.0, "rgb": 0.1, "colour": 0.1}, {"sift": 0.3})
+PERSON = Recipe({"face": 1.0})
+CHARACTER = Recipe({"face": 6.0, **THING.weights}, THING.expansion)
+CLASSIC_PERSON = Recipe({"classic-face": 1.0, "whole": 1, "patches": 1, "rgb": 0.1})
+
+_FRAME = {"colour": 1.0, "lbp": 1.0, "bow": 1.0}
+_NII_PERSON = (Recipe({"facial-points": 300.0, "face-lbp": 300.0, **_FRAME}), Recipe(_FRAME))
+_NII1 = System(
+    {kind: (Recipe(_FRAME),) for kind in TopicType} | {TopicType.PERSON: _NII_PERSON, TopicType.CHARACTER: _NII_PERSON},
+    normalising.sigmoid_of_z,
+    pooling.best,
+    masked=False,
+    most_keyframes=50,
+)
+
+SYSTEMS = {
+    "default": System(
+        {
+            TopicType.PERSON: (PERSON, CLASSIC_PERSON, THING, PLAIN_THING),
+            TopicType.CHARACTER: (CHARACTER, CLASSIC_PERSON, THING, PLAIN_THING),
+            TopicType.OBJECT: (THING, PLAIN_THING),
+            TopicType.LOCATION: (PLACE, PLAIN_PLACE),
+        },
+        normalising.calibrated,
+        pooling.by_channel,
+        adaptive=True,
+    ),
+    "nii1": _NII1,
+    "nii1-l2": replace(_NII1, norm=2),
+    # The histogram's similarity is 1 - L1/2. Its channel gives -L1, and the constant changes no ranking.
+    "nii2": System(
+        {kind: (Recipe({"glocal": 1.0, "rgb": 0.5}),) for kind in TopicType},
+        normalising.as_it_is,
+        pooling.total,
+        keyframe_rate=0.4,
+    ),
+}
