@@ -96,19 +96,10 @@ class Index:
             except ShotseekError as error:
                 run.refused[topic.number] = str(error)
         if out is not None and run.hits:
-            settings = {
-                "topics": topics,
-                "index": self.folder,
-                "system": system,
-                "channels": channels,
-                "expand": expand,
-            }
-            settings |= {
-                "within": options.within,
-                "feedback": feedback,
-                "indexed_with": asdict(state.index.manifest.settings),
-            }
-            run.write(Path(out), system, settings | {"models": state.index.manifest.model_hashes})
+            manifest = state.index.manifest
+            asked = {"topics": topics, "system": system, "channels": channels, "expand": expand, "feedback": feedback}
+            held = {"index": self.folder, "settings": asdict(manifest.settings), "models": manifest.model_hashes}
+            run.write(Path(out), system, {**asked, "within": options.within, **held})
         return run
 
     def shots(self, file: str | None = None) -> list[Shot]:
@@ -150,7 +141,7 @@ class Index:
             len(manifest.sources) - stills,
             stills,
             sum(source.duration for source in manifest.sources),
-            *(int(index.catalogue.offsets(name)[-1]) for name in ("shots", "keyframes", "tracks")),
+            **{name: int(index.catalogue.offsets(name)[-1]) for name in ("shots", "keyframes", "tracks")},
             bytes=index.store.size(),
             settings={name: value for name, value in asdict(manifest.settings).items() if name != "lacking"},
             channels=list(channels_of(manifest.settings)),

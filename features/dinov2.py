@@ -11,7 +11,7 @@ from shotseek.features.models.catalogue import DINOV2
 from shotseek.features.models.runtime import Runtime, cached_graph
 
 PATCH, DIMENSIONS = 14, 384
-MEAN, DEVIATION = np.float32([123.675, 116.28, 103.53]), np.float32([58.395, 57.12, 57.375])
+MEAN, DEVIATION = np.array([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], np.float32)
 
 
 @dataclass(frozen=True)

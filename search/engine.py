@@ -114,7 +114,7 @@ def _with_neighbours(index: Snapshot, scores: Array) -> Array:
     """A close-up shows little of its place, but between two shots of one place it is most likely there too."""
     stems, around = index.catalogue.shots["stem"], np.zeros(len(scores))
     around[1:-1] = np.minimum(scores[:-2], scores[2:]) * (stems[:-2] == stems[2:])
-    return scores + LENT * (around - scores).clip(0)
+    return np.asarray(scores + LENT * (around - scores).clip(0))
 
 
 def _hits(

@@ -36,7 +36,7 @@ class Evidence:
         """Where in the shot the best example matches best."""
         if np.isnan(scores := self.scores[:, shot]).all():
             return None
-        unit, matches = self.channel.descriptor.unit, self.matches[np.nanargmax(scores)]
+        unit, matches = self.channel.descriptor.unit, self.matches[int(np.nanargmax(scores))]
         first, last = catalogue.shot_edges(unit)[shot : shot + 2]
         best = int(first + np.nanargmax(matches.scores[first:last]))
         if unit is Unit.FACE:

@@ -58,7 +58,7 @@ class Shown:
         return max(self.faces, key=prominence, default=None)
 
     def face_subject(self) -> Subject | None:
-        return self.face and Subject(align(self.region.picture, self.face))
+        return Subject(align(self.region.picture, self.face)) if self.face else None
 
     def subject(self, kind: TopicType) -> Subject:
         if kind is not TopicType.LOCATION:

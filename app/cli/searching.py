@@ -151,7 +151,8 @@ def _examples(
             raise typer.BadParameter(f"--polygon needs three or more X,Y pairs, not {polygon!r}")
         outline = tuple(zip(vertices[::2], vertices[1::2], strict=True)) or None
         marks = None if mask == WHOLE else Path(mask), Box(*sides) if sides else None, outline
-        examples.append(Example(*parse_source(image), *marks))
+        source, time = parse_source(image)
+        examples.append(Example(source, time, *marks))
     return examples
 
 

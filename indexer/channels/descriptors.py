@@ -29,7 +29,7 @@ def _frame_statistics(picture: Picture, mask: Array | None = None) -> Table:
 
 
 def _face_texture(subject: Subject, _: Toolkit) -> Table:
-    table = {}
+    table: Table = {}
     for name, vector in (("points", facial_points(subject.picture)), ("lbp", face_lbp(subject.picture))):
         step = max(np.abs(vector).max(), 1e-9) / 127
         table |= {name: np.rint(vector / step).astype(np.int8)[None], f"{name}_step": np.array([step], np.float32)}
@@ -48,7 +48,7 @@ def _embedding(subject: Subject, toolkit: Toolkit) -> Table:
 
 def _example_embedding(subject: Subject, toolkit: Toolkit) -> Table:
     """The face and its mirror image: worth the second pass for the one face that a whole search rests on."""
-    return {"vector": sum(toolkit.embedder.embed(subject.picture[:, ::way]) for way in (1, -1))[None]}
+    return {"vector": np.mean([[toolkit.embedder.embed(subject.picture[:, ::way])] for way in (1, -1)], axis=0)}
 
 
 def local_rows(features: LocalFeatures, longer_side: int) -> Table:
@@ -109,7 +109,7 @@ def patches_in(rows: Table, row: int) -> Array:
     packed = rows["patches"][row]
     levels = np.stack([packed >> 4, packed & 15], 1).reshape(-1, DIMENSIONS).astype(np.float32)
     spread: Array = (levels - 7.5) * rows["step"][row] @ fixed_rotation(DIMENSIONS, DIMENSIONS).T
-    return spread + rows["mean"][row].astype(np.float32)
+    return np.asarray(spread + rows["mean"][row], np.float32)
 
 
 def patch_places(grid: Array) -> Array:

@@ -73,7 +73,7 @@ def margins(neighbours: Neighbours) -> Array:
     """
     found = neighbours.keyframe >= 0
     last = np.where(found[:, -1:], neighbours.distance[:, -1:], CHANCE_DISTANCE)
-    return (np.where(found, last - neighbours.distance, 0).clip(0) / MARGIN_UNIT).astype(np.float32) ** 2
+    return np.asarray((np.where(found, last - neighbours.distance, 0).clip(0) / MARGIN_UNIT) ** 2, np.float32)
 
 
 def _flat(words: Array) -> faiss.IndexBinaryFlat:

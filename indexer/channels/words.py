@@ -39,7 +39,7 @@ class _Bag(Channel):
 
     def build(self, rows: Iterable[Table], learned: Table, folder: Path) -> None:
         keyframes = map_table(folder, "keyframes")
-        pieces = [{"owner": np.empty(0, np.int32), "term": np.empty(0, np.uint16)}]
+        pieces: list[Table] = [{"owner": np.empty(0, np.int32), "term": np.empty(0, np.uint16)}]
         for table in rows:
             kept = select(table, keyframes["view"][table["owner"]]) if self.views_only else table
             pieces.append({"owner": kept["owner"], "term": _terms(kept, keyframes["size"][kept["owner"]], learned)})

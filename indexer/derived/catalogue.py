@@ -186,4 +186,5 @@ class Catalogue:
 def best_in_group(groups: Array, values: Array) -> Array:
     """For each group, in their order, the row of its highest value."""
     order = np.lexsort((-values, groups))
-    return order[ordinals(groups[order]) == 1]
+    best: Array = order[ordinals(groups[order]) == 1]
+    return best
