@@ -1,11 +1,23 @@
 import os
+import shutil
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+import shotseek
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+MODELS = SHARED / "models"
+
+
+def pytest_configure():
+    if MODELS.is_dir():
+        os.environ["SHOTSEEK_MODELS"] = str(MODELS)
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +26,41 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the outside data in ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def models():
+    """The folder of the face models, for a test that needs every learned channel."""
+    if not MODELS.is_dir():
+        pytest.skip("needs the face models in ../shared/models")
+    for status in shotseek.list_models(MODELS, download=True):
+        if status.path is None:
+            pytest.skip(f"needs {status.model.repository}, and the model hub cannot be reached")
+    return MODELS
+
+
+@dataclass(frozen=True)
+class Demo:
+    folder: Path
+    """Holds media/, examples/ and qrels.txt."""
+    topics: Path
+    index: Path
+    """Shared by all tests: copy it before changing it."""
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """What `make demo` renders and indexes, with whichever models can be had. Parallel test processes share one."""
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo-home"
+    made = Demo(home / "demo", home / "queries/demo.toml", home / "demo/index")
+    with FileLock(home.with_suffix(".lock")):
+        if not made.topics.exists():
+            subprocess.run([sys.executable, ROOT / "queries/render_demo.py", made.folder], check=True)
+            shotseek.build_index(made.folder / "media", made.index)
+            made.topics.parent.mkdir()
+            shutil.copy(ROOT / "queries/demo.toml", made.topics)
+    return made
 
 
 @pytest.fixture(scope="session")
