@@ -129,22 +129,23 @@ class _Run:
         began, due, done = time.monotonic(), FIRST_PUBLISHING, []
         schedule = Schedule(self.store, toolkit, self._timings(), advance)
         with closing(DaskWorkers(request.scheduler) if request.scheduler else LocalWorkers(request.jobs)) as workers:
-            for outcome in schedule.run(self.plan.pending, workers):
-                source, before = outcome.source, self.plan.sources.get(outcome.source.stem)
-                if outcome.failure:
-                    self.plan.skipped[source.path] = outcome.failure
-                    if replacing_all:
-                        self.plan.sources.pop(source.stem, None)
-                    continue
-                if (
-                    before
-                    and not source.still
-                    and (before.damage or abs(before.duration - source.duration) < SAME_LENGTH)
-                ):
-                    source = replace(source, lineage=before.lineage)
-                self.plan.sources[source.stem] = source
-                done.append(source)
-                if not replacing_all and (elapsed := time.monotonic() - began) > due and spent < 0.8 * total:
+            for outcomes in schedule.run(self.plan.pending, workers):
+                for outcome in outcomes:
+                    source, before = outcome.source, self.plan.sources.get(outcome.source.stem)
+                    if outcome.failure:
+                        self.plan.skipped[source.path] = outcome.failure
+                        if replacing_all:
+                            self.plan.sources.pop(source.stem, None)
+                        continue
+                    if (
+                        before
+                        and not source.still
+                        and (before.damage or abs(before.duration - source.duration) < SAME_LENGTH)
+                    ):
+                        source = replace(source, lineage=before.lineage)
+                    self.plan.sources[source.stem] = source
+                    done.append(source)
+                if done and not replacing_all and (elapsed := time.monotonic() - began) > due and spent < 0.8 * total:
                     self.publish(final=False)
                     due = time.monotonic() - began + min(3 * elapsed, LONGEST_WAIT)
         return done

@@ -58,7 +58,8 @@ class Schedule:
     _outcomes: list[Outcome] = field(default_factory=list)
     _failed: set[str] = field(default_factory=set)
 
-    def run(self, pending: Sequence[Source], workers: Workers) -> Iterator[Outcome]:
+    def run(self, pending: Sequence[Source], workers: Workers) -> Iterator[list[Outcome]]:
+        """Yield what has ended since the last time. A batch of stills comes whole, as it must be published."""
         for video in (source for source in pending if not source.still):
             self._queue.append(_Task(Survey(Path(video.path)), [video], partial(self._divide, video)))
         stills = [source for source in pending if source.still]
@@ -73,11 +74,11 @@ class Schedule:
                     task.finish(None)
                 else:
                     running[workers.submit(task.job)] = task
-            yield from self._outcomes
+            yield list(self._outcomes)
             self._outcomes.clear()
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 self._settle(running.pop(future), future)
-        yield from self._outcomes
+        yield self._outcomes
 
     def _settle(self, task: _Task, future: Future[Any]) -> None:
         error, source = future.exception(), task.sources[0]
