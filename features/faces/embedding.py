@@ -28,7 +28,7 @@ def sface(file: Path, runtime: Runtime) -> FaceEmbedder:
 
         return runnable_graph(file)
 
-    return FaceEmbedder(runtime.session(cached_graph(f"sface-{SFACE.sha256[:12]}-1", prepare)), 0, 1)
+    return FaceEmbedder(runtime.session(cached_graph(f"sface-{SFACE.sha256[:12]}-2", prepare)), 0, 1)
 
 
 def own_model(file: Path, runtime: Runtime) -> FaceEmbedder:

@@ -65,22 +65,20 @@ class _Builder:
 
 
 def dinov2_graph(file: Path, quantised: bool) -> bytes:
-    """Inputs: `patches` (1, rows × columns, 588) and `grid` [1, 384, rows, columns]. Output: (1, 1 + patches, 384)."""
+    """Inputs: `patches` (1, n, 588) and their `places` (1, n, 384). Output: (1, 1 + n, 384), the class token first."""
     weights = load_file(file)
     graph = _Builder(weights, quantised)
     places = weights["embeddings.position_embeddings"]
     kernel, bias = graph.pair("embeddings.patch_embeddings.projection")
-    trained_grid = places[:, 1:].reshape(1, 37, 37, WIDTH).transpose(0, 3, 1, 2) + bias[:, None, None]
-    grid = graph.node("Resize", trained_grid, "", "", "grid", mode="cubic")
-    grid = graph.node("Transpose", graph.node("Reshape", grid, np.array([1, WIDTH, -1], np.int64)), perm=[0, 2, 1])
-    tokens = graph.node("Add", graph.node("MatMul", "patches", kernel.reshape(WIDTH, -1).T), grid)
+    tokens = graph.node("Add", graph.node("MatMul", "patches", kernel.reshape(WIDTH, -1).T), bias)
+    tokens = graph.node("Add", tokens, "places")
     tokens = graph.node("Concat", weights["embeddings.cls_token"] + places[:, :1], tokens, axis=1)
     for layer in range(LAYERS):
         tokens = graph.block(tokens, f"encoder.layer.{layer}")
     tokens = graph.node("LayerNormalization", tokens, *graph.pair("layernorm"), epsilon=1e-6)
 
     describe, floats = helper.make_tensor_value_info, onnx.TensorProto.FLOAT
-    inputs = [describe("patches", floats, [1, "count", PATCH_VALUES]), describe("grid", onnx.TensorProto.INT64, [4])]
+    inputs = [describe("patches", floats, [1, "count", PATCH_VALUES]), describe("places", floats, [1, "count", WIDTH])]
     model = helper.make_model(
         helper.make_graph(graph.nodes, "dinov2", inputs, [describe(tokens, floats, None)], graph.constants),
         opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(CONTRIB, 1)],

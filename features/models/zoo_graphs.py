@@ -6,6 +6,8 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
+from shotseek.common.arrays import Array
+
 
 def runnable_graph(file: Path) -> bytes:
     """The file's graph with float weights, the picture as its only input, and any height and width."""
@@ -21,6 +23,8 @@ def runnable_graph(file: Path) -> bytes:
             weights[node.output[0]] = values.reshape(codes.shape)
         elif node.op_type == "Reshape" and node.input[0] in weights:
             weights[node.output[0]] = weights[node.input[0]].reshape(weights[node.input[1]])
+        elif node.op_type == "PRelu":
+            nodes += _unbranched_prelu(node, weights)
         else:
             nodes.append(node)
     used = sorted({name for node in nodes for name in node.input} & weights.keys())
@@ -33,3 +37,19 @@ def runnable_graph(file: Path) -> bytes:
         [numpy_helper.from_array(weights[name], name) for name in used],
     )
     return bytes(onnx.helper.make_model(rebuilt, opset_imports=model.opset_import, ir_version=10).SerializeToString())
+
+
+def _unbranched_prelu(node: onnx.NodeProto, weights: dict[str, Array]) -> list[onnx.NodeProto]:
+    """PReLU(x) = a·x + (1 - a)·ReLU(x), as two 1×1 depthwise convolutions.
+
+    ONNX Runtime's own PReLU branches on every value, and takes longer than all of SFace's convolutions together.
+    """
+    (values, slope), out, make = node.input, node.output[0], onnx.helper.make_node
+    slopes = weights[slope].reshape(-1, 1, 1, 1)
+    weights[f"{out}.a"], weights[f"{out}.b"] = slopes, 1 - slopes
+    return [
+        make("Relu", [values], [f"{out}.positive"]),
+        make("Conv", [values, f"{out}.a"], [f"{out}.all"], group=len(slopes)),
+        make("Conv", [f"{out}.positive", f"{out}.b"], [f"{out}.rest"], group=len(slopes)),
+        make("Add", [f"{out}.all", f"{out}.rest"], [out]),
+    ]

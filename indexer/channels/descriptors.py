@@ -15,7 +15,7 @@ from shotseek.indexer.storage.parts import Table, blob
 from shotseek.indexer.toolkit import Toolkit
 
 MOST_FEATURES = 1500
-MOST_PATCHES, FEWEST_PATCHES = 294, 36
+MOST_PATCHES, FEWEST_PATCHES = 252, 36
 SCENE_PATCHES, THING_PATCHES = 200, 120  # for an example: about as many as its target covers in a keyframe
 EXAMPLE_MARGIN = 0.1
 PIXELS_A_PATCH = 100  # a small picture is enlarged no further than this
