@@ -64,7 +64,7 @@ class Index:
         options = Options(
             system, tuple(channels), expand, top, text, tuple(path_list(within)), tuple(right), tuple(wrong)
         )
-        return run_topic(self._session.current(), Topic("", tuple(targets)), options)
+        return self._run(Topic("", tuple(targets)), options)
 
     def search(
         self,
@@ -91,7 +91,7 @@ class Index:
             began, grades = time.perf_counter(), judged.get(topic.number, {})
             right, wrong = (tuple(shot for shot in grades if np.sign(grades[shot].grade) == sign) for sign in (1, 0))
             try:
-                run.hits[topic.number] = run_topic(state, topic, replace(options, right=right, wrong=wrong))
+                run.hits[topic.number] = self._run(topic, replace(options, right=right, wrong=wrong))
                 run.seconds[topic.number] = time.perf_counter() - began
             except ShotseekError as error:
                 run.refused[topic.number] = str(error)
@@ -101,6 +101,9 @@ class Index:
             held = {"index": self.folder, "settings": asdict(manifest.settings), "models": manifest.model_hashes}
             run.write(Path(out), system, {**asked, "within": options.within, **held})
         return run
+
+    def _run(self, topic: Topic, options: Options) -> list[Hit]:
+        return self._session.answer(lambda state: run_topic(state, topic, options))
 
     def shots(self, file: str | None = None) -> list[Shot]:
         """All shots in order of path and time, or those of the file with this id."""

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from shotseek.common.notices import notify
 from shotseek.indexer.derived.clusters import cluster_tracks
 from shotseek.indexer.derived.publish import publish
-from shotseek.indexer.derived.snapshot import open_snapshot
+from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.people.corrections import secure_names
 from shotseek.indexer.storage.edits import read_edits
 from shotseek.indexer.storage.folders import is_sound
-from shotseek.indexer.storage.manifest import Derived, paths_under, read_manifest, write_manifest
-from shotseek.indexer.storage.parts import is_whole, read_sources
+from shotseek.indexer.storage.manifest import MANIFEST, Derived, Manifest, paths_under, read_manifest, write_manifest
+from shotseek.indexer.storage.parts import is_whole
 from shotseek.indexer.storage.store import Store
+from shotseek.indexer.text.subtitles import sidecars
 
 
 @dataclass(frozen=True)
@@ -28,43 +31,84 @@ class Checkup:
 def remove(store: Store, places: Sequence[Path]) -> list[str]:
     """Take files out for good. Returns their paths."""
     with store.writing():
-        live = read_manifest(store.folder)
-        unfinished = {part: [source.path for source in read_sources(part)] for part in store.unlisted_parts(live)}
-        known = {source.path for source in live.sources} | live.skipped.keys()
-        known |= {path for paths in unfinished.values() for path in paths}
+        live = mended(store)
+        unfinished = [source for sources in store.unlisted_parts(live).values() for source in sources]
+        known = {source.path for source in (*live.sources, *live.lost, *unfinished)} | live.skipped.keys()
         gone = {path for place in places for path in paths_under(known, place)}
-        sources = [source for source in live.sources if source.path not in gone]
-        skipped = {path: reason for path, reason in live.skipped.items() if path not in gone}
-        for part in (part for part, paths in unfinished.items() if not gone.isdisjoint(paths)):
-            part.unlink()
-        publish(store, live, replace(live, sources=sources, skipped=skipped))
+        subtitles = {str(file) for path in gone if Path(path).parent.is_dir() for file in sidecars(Path(path))}
+        wanted = replace(
+            live,
+            sources=[source for source in live.sources if source.path not in gone],
+            lost=[source for source in live.lost if source.path not in gone],
+            skipped={path: why for path, why in live.skipped.items() if path not in gone and path not in subtitles},
+        )
+        secure_names(store, live, wanted.sources)
+        # In a small index, what was learned says much about each file, so it is learned again.
+        now = publish(store, replace(live, derived=replace(live.derived, provisional=True)), wanted)
+        store.sweep_parts(now, [source for source in (*live.sources, *live.lost, *unfinished) if source.path in gone])
     return sorted(gone)
 
 
 def check(store: Store) -> Checkup:
-    """Read every part against its checksums, and rebuild the derived files if any of them fails its own."""
-    read_edits(store)
+    """Read every file against its checksum, and rebuild the derived ones that fail."""
     with store.writing():
+        read_edits(store)
         live = read_manifest(store.folder)
-        parts = {name for source in live.sources for name in (*source.parts, source.subtitles) if name}
-        bad = {name for name in parts if not is_whole(store.part(name))}
-        lost = {source.path for source in live.sources if not bad.isdisjoint([*source.parts, source.subtitles])}
-        rebuilt = not all(is_sound(store.derived(name)) for name in live.derived.folders)
-        for name in bad:
-            store.part(name).unlink(missing_ok=True)
-        if lost or rebuilt:
-            sources = [source for source in live.sources if source.path not in lost]
-            skipped = live.skipped | {path: f"{path} had a damaged part: index it again" for path in lost}
-            trusted = replace(live, sources=sources, derived=Derived() if rebuilt else live.derived)
-            publish(store, trusted, replace(trusted, skipped=skipped))
-    absent = [source.path for source in live.sources if not Path(source.path).exists()]
-    return Checkup(len(parts), rebuilt, sorted(lost), absent)
+        now, rebuilt = _repair(store, live, since=0)
+    parts = {name for source in live.sources for name in source.all_parts}
+    absent = [source.path for source in now.sources if not Path(source.path).exists()]
+    return Checkup(len(parts), rebuilt, sorted(source.path for source in now.lost), absent)
+
+
+def mended(store: Store) -> Manifest:
+    """The manifest, after repairing what shows without reading it all: files that have gone, or been written to."""
+    live = read_manifest(store.folder)
+    now, rebuilt = _repair(store, live, since=(store.folder / MANIFEST).stat().st_mtime_ns)
+    if rebuilt:
+        notify("The index's search files were damaged, and have been rebuilt.")
+    for source in now.lost[len(live.lost) :]:
+        notify(f"The descriptors of {source.path} were damaged, so it has to be indexed again.")
+    return now
 
 
 def recluster(store: Store, method: str, people: int | None) -> None:
     with store.writing():
-        index = open_snapshot(store)
-        clusters = cluster_tracks(index, method, people)
-        manifest = replace(index.manifest, derived=replace(index.manifest.derived, clusters=clusters))
+        live = mended(store)
+        clusters = cluster_tracks(Snapshot(store, live), method, people)
+        manifest = replace(live, derived=replace(live.derived, clusters=clusters))
         write_manifest(store.folder, manifest)
         store.sweep_derived(manifest)
+
+
+def _repair(store: Store, live: Manifest, since: int) -> tuple[Manifest, bool]:
+    """Publish an index without damage, trusting files last written before `since` (in nanoseconds).
+
+    Also says whether derived files had to be rebuilt.
+    """
+    parts = {name for source in live.sources for name in source.all_parts}
+    bad = {name for name in parts if not is_whole(store.part(name), since)}
+    unsound = {name for name in live.derived.folders if not is_sound(store.derived(name), since)}
+    if not bad and not unsound:
+        return live, False
+    lost = [source for source in live.sources if not bad.isdisjoint(source.all_parts)]
+    trusted = replace(live, derived=_without(live.derived, unsound))
+    wanted = replace(
+        live,
+        sources=[source for source in live.sources if bad.isdisjoint(source.all_parts)],
+        lost=live.lost + lost,
+        skipped=live.skipped | {source.path: f"{source.path} had a damaged part: index it again" for source in lost},
+    )
+    now = publish(store, trusted, wanted)
+    for name in bad:
+        store.part(name).unlink(missing_ok=True)
+    return now, bool(unsound)
+
+
+def _without(derived: Derived, unsound: set[str]) -> Derived:
+    """What can still be used, when these folders cannot."""
+    if derived.training in unsound:
+        return Derived()
+    shards = [shard for shard in derived.shards if shard.folder not in unsound]
+    whole = len(shards) == len(derived.shards) and derived.clusters not in unsound
+    shards = [replace(shard, text="") if shard.text in unsound else shard for shard in shards]
+    return replace(derived, shards=shards, clusters=derived.clusters if whole else "")

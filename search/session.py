@@ -1,8 +1,10 @@
 """Keeping an index open across queries, and noticing when it has changed."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from shotseek.features.models.runtime import Runtime
 from shotseek.indexer.derived.snapshot import Snapshot, open_snapshot
@@ -11,6 +13,8 @@ from shotseek.indexer.storage.edits import read_edits
 from shotseek.indexer.storage.manifest import MANIFEST
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.toolkit import Toolkit
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,16 @@ class Session:
                 loaded = old.toolkit if old.toolkit == new.toolkit else new.toolkit
                 self._state, self._versions = State(new.index, new.cast, loaded), versions
             return self._state
+
+    def answer(self, question: Callable[[State], Answer]) -> Answer:
+        """Ask again if a writer has meanwhile swept away files that the question needed."""
+        while True:
+            state = self.current()
+            try:
+                return question(state)
+            except Exception:
+                if self.current().index is state.index:
+                    raise
 
     def _opened(self, index: Snapshot) -> State:
         toolkit = Toolkit(index.manifest.settings, self.store.own_models, self._models, self._runtime)

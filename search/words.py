@@ -3,8 +3,8 @@
 import numpy as np
 
 from shotseek.common.arrays import Array
-from shotseek.indexer.building.cues import stored_cues
 from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.storage.cues import stored_cues
 from shotseek.indexer.storage.parts import length
 from shotseek.indexer.text.subtitles import Cue, speech_by_shot
 from shotseek.indexer.text.words import snippet

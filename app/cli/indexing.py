@@ -1,5 +1,7 @@
 """`shotseek index`, `remove`, `check` and `models`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -37,21 +39,9 @@ def index(
     models: ModelFolder = None,
 ) -> None:
     """Index new and changed files. Run it again to resume, or to add more."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from shotseek import Index, build_index
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, speed_estimate_period=600, disable=not console.is_terminal) as bar:
-        task, tenths = bar.add_task("Indexing", total=1), 0
-
-        def advance(share: float) -> None:
-            nonlocal tenths
-            bar.update(task, completed=share, description="Indexing" if share < 0.999 else "Finishing")
-            if not console.is_terminal and tenths < (tenths := int(share * 10)) < 10:
-                tell(f"{share:.0%} done, about {clock(round((bar.tasks[0].elapsed or 0) * (1 / share - 1)))[:-2]} left")
-
+    with _progress() as advance:
         summary = build_index(
             paths,
             index,
@@ -80,6 +70,30 @@ def index(
         f"{counted(info.tracks, 'face track')} in {info.bytes / 1e6:,.1f} MB."
     )
     raise typer.Exit(1 if summary.skipped else 0)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[float], None]]:
+    """A bar on a terminal, and in a log, a line for each tenth of the work."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    bar = Progress(console=console, transient=True, speed_estimate_period=600, disable=not console.is_terminal)
+    task, tenths = bar.add_task("Indexing", total=1), 0
+
+    def advance(share: float) -> None:
+        nonlocal tenths
+        bar.update(task, completed=share, description="Indexing" if share < 0.999 else "Finishing")
+        if not console.is_terminal and tenths < (tenths := int(share * 10)) < 10:
+            tell(f"{share:.0%} done, about {clock(round((bar.tasks[0].elapsed or 0) * (1 / share - 1)))[:-2]} left")
+
+    try:
+        with bar:
+            yield advance
+    except KeyboardInterrupt:
+        tell("Stopped. Finished work is kept: run the same command to resume.")
+        raise
 
 
 def remove(

@@ -88,7 +88,7 @@ def _from_hub(model: Model, download: bool) -> Path | None:
         return None
     try:
         return Path(hub.hf_hub_download(model.repository, model.file))
-    except OSError:  # the hub's own errors, refusals among them, are OSErrors
+    except Exception:  # a refusal is an OSError, but a dropped connection is the HTTP library's own error
         return None
 
 

@@ -33,6 +33,8 @@ class Choices:
             raise ShotseekError(f"there is no profile {self.profile!r}: choose {', '.join(PROFILES)}")
         if self.resolution is not None and self.resolution not in RESOLUTIONS:
             raise ShotseekError(f"give a resolution from {RESOLUTIONS[0]} to {RESOLUTIONS[-1]} pixels")
+        if self.faces_per_track is not None and self.faces_per_track < 1:
+            raise ShotseekError("give 1 face a track or more")
         if self.selector is not None:
             load_selector(self.selector)
         if self.detector is not None:
@@ -40,36 +42,44 @@ class Choices:
         if self.face_model is not None:
             own_model(_onnx_file(self.face_model), Runtime())
 
+    def change(self, had: Settings) -> bool:
+        """Whether the user asks for anything that an index with these settings lacks."""
+        return any(wish not in (None, getattr(had, name)) for name, wish in vars(self).items())
+
 
 def choose_settings(choices: Choices, had: Settings | None, store: Store, models: Path | None) -> tuple[Settings, str]:
     """The settings, and a notice if they do without a model. A model that the index uses is never given up."""
     wanted = had if had and choices.profile in (None, had.profile) else PROFILES[choices.profile or "default"]
+    if YUNET.name in wanted.lacking.split():
+        wanted = replace(wanted, detector=YUNET.name)
+    if SFACE.name in wanted.lacking.split():
+        wanted = replace(wanted, face_model=SFACE.name)
     wanted = replace(
         wanted,
         resolution=choices.resolution or wanted.resolution,
         detector=_kept_detector(choices.detector, store) or wanted.detector,
         face_model=_keep(_onnx_file(choices.face_model), store) if choices.face_model else wanted.face_model,
+        dinov2=wanted.dinov2 or DINOV2.name in wanted.lacking.split(),
         selector=choices.selector or wanted.selector,
         faces_per_track=choices.faces_per_track or wanted.faces_per_track,
     )
-    if wanted.profile != "default":
-        return wanted, ""
-    lacking = wanted.lacking.split()
-    uses = {YUNET.name: wanted.detector == YUNET.name, SFACE.name: wanted.face_model == SFACE.name, DINOV2.name: True}
-    needed = {name for name, used in uses.items() if used or name in lacking}
-    needed -= {name for name, chosen in [(YUNET.name, choices.detector), (SFACE.name, choices.face_model)] if chosen}
-    missing = sorted(name for name in needed - used_models(had).keys() if not find_model(MODELS[name], models))
-    if YUNET.name in needed:
-        wanted = replace(wanted, detector="haar" if YUNET.name in missing else YUNET.name)
-    if SFACE.name in needed:
-        wanted = replace(wanted, face_model=None if SFACE.name in missing else SFACE.name)
-    wanted = replace(wanted, dinov2=DINOV2.name not in missing, lacking=" ".join(missing))
-    uses_missing = ", ".join(MODELS[name].use for name in missing)
+    new_models = sorted(used_models(wanted).keys() - used_models(had).keys())
+    missing = [name for name in new_models if not find_model(MODELS[name], models)]
     notice = (
-        f"No model could be had for {uses_missing}, so the less accurate classical channels stand in. "
-        "`shotseek models` says how to get them; the next `shotseek index` then adds them."
+        f"No model could be had for {', '.join(MODELS[name].use for name in missing)}, so the less accurate classical "
+        "channels stand in. `shotseek models` says how to get them; the next `shotseek index` then adds them."
     )
-    return wanted, notice if missing else ""
+    return _doing_without(wanted, missing), notice if missing else ""
+
+
+def _doing_without(settings: Settings, missing: list[str]) -> Settings:
+    return replace(
+        settings,
+        detector=PROFILES["plain"].detector if YUNET.name in missing else settings.detector,
+        face_model=None if SFACE.name in missing else settings.face_model,
+        dinov2=settings.dinov2 and DINOV2.name not in missing,
+        lacking=" ".join(missing),
+    )
 
 
 def used_models(settings: Settings | None) -> dict[str, str]:
@@ -92,7 +102,7 @@ def _kept_detector(detector: str | None, store: Store) -> str | None:
 def _keep(file: Path, store: Store) -> str:
     """Copy a model of the user's into the index, whose queries will need it. Its hash is its name."""
     kept = store.own_models / f"{file_hash(file)}{file.suffix}"
-    if not kept.exists():
+    if not kept.exists() or file_hash(kept) != kept.stem:
         with replacing(kept) as draft:
             shutil.copyfile(file, draft)
     return kept.name

@@ -1,132 +1,102 @@
 """Comparing the files on disk with the index: which are new, changed, moved or done."""
 
-import os
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
 from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
-from shotseek.indexer.media.discovery import fingerprint, is_still
+from shotseek.indexer.building.ids import Ids
+from shotseek.indexer.building.recognition import look_at, origins
+from shotseek.indexer.derived.catalogue import listed_shots
+from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.shots.tables import Listing, ShotTable
-from shotseek.indexer.storage.manifest import Source
-
-NOT_IN_IDS = re.compile(r"[\s,;\"\x00-\x1f\x7f\ud800-\udfff]+")  # what would split or break a line of a run
+from shotseek.indexer.storage.manifest import Manifest, Source
+from shotseek.indexer.storage.store import Store
 
 
 @dataclass
 class Plan:
     sources: dict[str, Source]
-    """What the index holds, by stem, at the paths where the files are now."""
+    """What the index knows, by stem, at the paths where the files are now."""
+    lost: set[str]
+    """The stems of those that have no sound descriptors."""
+    looked_at: set[str]
     pending: list[Source] = field(default_factory=list)
     listings: dict[str, Listing] = field(default_factory=dict)
-    """The shot tables of pending videos, by stem."""
+    """The shot tables of videos, by stem."""
     skipped: dict[str, str] = field(default_factory=dict)
+    """The reason, by path."""
     unchanged: int = 0
 
 
-def make_plan(known: Sequence[Source], files: Sequence[Path], table: ShotTable | None) -> Plan:
-    plan = Plan({source.stem: source for source in known})
-    by_path = {source.path: source for source in known}
-    seen: dict[str, Source] = {}
-    for path in files:
+def make_plan(
+    store: Store, live: Manifest, files: Sequence[Path], table: ShotTable | None, *, afresh: bool = False
+) -> Plan:
+    """With `afresh`, no descriptor in the index will do, and every file is pending."""
+    known = [*live.sources, *live.lost]
+    plan = Plan({each.stem: each for each in known}, {each.stem for each in live.lost}, set(map(str, files)))
+    at_path = {source.path: source for source in known}
+    seen = _look_at_all(files, at_path, plan)
+    origin_of = origins(known, seen)
+    recognised = {source.stem for source in origin_of.values()}
+    listings = {path: table.of(Path(path)) for path, file in seen.items() if table and not file.still}
+    ids = Ids(known, _listed_ids(store, live))
+    # Listed videos come first, so that it is the ids made from other files' names that give way.
+    for path in sorted(seen, key=lambda path: listings.get(path) is None):
+        origin, listing = origin_of.get(path), listings.get(path)
+        displaced = at_path[path] if path in at_path and at_path[path].stem not in recognised else None
+        source = replace(origin, path=path, modified=seen[path].modified) if origin else seen[path]
+        if table and not source.still:
+            source = replace(source, sample=table.is_sample(Path(path)))
+        if origin:
+            plan.sources[origin.stem] = source
+            if displaced:  # another indexed file was moved over it
+                del plan.sources[displaced.stem]
+        before = origin or displaced
+        source = replace(source, listing=listing.digest if listing else before and before.listing)
+        source = replace(source, stem=before.stem if before else ids.new_stem(source))
+        sound = origin is not None and origin.stem not in plan.lost
         try:
-            seen[str(path)] = _look_at(path, by_path.get(str(path)))
-        except ShotseekError as error:
-            plan.skipped[str(path)] = str(error)
-    origins = _origins(known, seen)
-    moved = {source.stem for source in origins.values()}
-    stems = _Stems(known)
-    listed = {source.listing: source.stem for source in known}
-    for file in seen.values():
-        before = origins.get(file.path)
-        replaced = by_path.get(file.path)
-        if before:
-            source = plan.sources[before.stem] = replace(before, path=file.path, modified=file.modified)
-        elif replaced and replaced.stem not in moved:
-            source = replace(file, stem=replaced.stem)
-        else:
-            source = replace(file, stem=stems.new(file))
-        if replaced and replaced.stem not in moved and replaced.stem != source.stem:
-            del plan.sources[replaced.stem]  # another indexed file was moved over it
-        if table is not None and not source.still:
-            listing = table.of(Path(source.path))
-            if listing is not None and listed.setdefault(listing.digest, source.stem) != source.stem:
-                plan.skipped[source.path] = f"{source.path} has the shot ids of another file: index one of them"
+            if listing:
+                ids.claim(source, listing.ids)
+                plan.listings[source.stem] = listing
+            if origin and sound and not afresh and source.listing == origin.listing:
+                plan.unchanged += 1
                 continue
-            source = replace(source, sample=table.is_sample(Path(source.path)))
-            if before:
-                plan.sources[source.stem] = source
-            if listing is not None:
-                source, plan.listings[source.stem] = replace(source, listing=listing.digest), listing
-        if before and before.parts and source.listing == before.listing:
-            plan.unchanged += 1
-        else:
+            if source.listing and not listing:
+                plan.listings[source.stem] = _stored_listing(store, source, sound)
             plan.pending.append(source)
+        except ShotseekError as error:
+            plan.skipped[path] = str(error)
     return plan
 
 
-def _look_at(path: Path, known: Source | None) -> Source:
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise ShotseekError(f"{path} cannot be read ({error.strerror})") from error
-    if known and (known.size, known.modified) == (status.st_size, status.st_mtime_ns):
-        return known
-    content = fingerprint(path)
-    return Source("", str(path), status.st_size, status.st_mtime_ns, content, content, is_still(path))
+def _look_at_all(files: Sequence[Path], known: dict[str, Source], plan: Plan) -> dict[str, Source]:
+    seen = {}
+    for path in files:
+        try:
+            seen[str(path)] = look_at(path, known.get(str(path)))
+        except ShotseekError as error:
+            plan.skipped[str(path)] = str(error)
+    return seen
 
 
-def _origins(known: Sequence[Source], seen: dict[str, Source]) -> dict[str, Source]:
-    """By path, the indexed source that each file is: in its old place, or gone from there."""
-    origins: dict[str, Source] = {}
-    elsewhere: dict[str, list[Source]] = defaultdict(list)
-    for source in known:
-        if source.path in seen and seen[source.path].fingerprint == source.fingerprint:
-            origins[source.path] = source
-        else:
-            elsewhere[source.fingerprint].append(source)
-    for path, file in seen.items():
-        if path not in origins:
-            gone = [each for each in elsewhere[file.fingerprint] if each.path in seen or not os.path.exists(each.path)]  # noqa: PTH110
-            if gone:
-                origins[path] = max(gone, key=lambda each: Path(each.path).name == Path(path).name)
-                elsewhere[file.fingerprint].remove(origins[path])
-    return origins
+def _listed_ids(store: Store, live: Manifest) -> dict[str, str]:
+    """The stem for each id in the index that came from a shot table."""
+    stems = {source.stem for source in live.sources if source.listing}
+    if not stems:
+        return {}
+    shots = Snapshot(store, live).catalogue.shots
+    pairs = zip(shots["id"].tolist(), shots["stem"].tolist(), strict=True)
+    return {shot.decode(): stem.decode() for shot, stem in pairs if stem.decode() in stems}
 
 
-class _Stems:
-    """Hands out stems whose shot ids cannot clash, as the still `holiday_2` would with the video `holiday`."""
-
-    def __init__(self, known: Iterable[Source]) -> None:
-        self._taken: set[str] = set()
-        self._videos: set[str] = set()
-        self._numbered_stills: set[str] = set()
-        for source in known:
-            self._take(source.stem, source.still)
-
-    def new(self, file: Source) -> str:
-        plain = NOT_IN_IDS.sub("_", unicodedata.normalize("NFC", Path(file.path).stem))
-        hashed = f"{plain}-{file.fingerprint[:6]}"
-        choices = chain([plain, hashed], (f"{hashed}-{copy}" for copy in count(2)))
-        stem = next(stem for stem in choices if stem not in self._taken and not self._clashes(stem, file.still))
-        self._take(stem, file.still)
-        return stem
-
-    def _clashes(self, stem: str, still: bool) -> bool:
-        return _unnumbered(stem) in self._videos if still else stem in self._numbered_stills
-
-    def _take(self, stem: str, still: bool) -> None:
-        self._taken.add(stem)
-        if still:
-            self._numbered_stills.add(_unnumbered(stem))
-        else:
-            self._videos.add(stem)
-
-
-def _unnumbered(stem: str) -> str:
-    start, _, number = stem.rpartition("_")
-    return start if number.isdigit() else ""
+def _stored_listing(store: Store, source: Source, sound: bool) -> Listing:
+    """The listed shots of a video that is described again without its table. Detecting them would change its ids."""
+    if not sound:
+        raise ShotseekError(
+            f"{source.path} must be indexed again, and had its shots from a table: "
+            "give --shots, or `shotseek remove` it first to have them detected"
+        )
+    shots = listed_shots(store, source)
+    return Listing(tuple(shot.id for shot in shots), tuple((shot.start, shot.end) for shot in shots), in_frames=False)

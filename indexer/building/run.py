@@ -10,22 +10,18 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
 from shotseek.features.models.runtime import Runtime
 from shotseek.indexer.building.choices import Choices, choose_settings, used_models
-from shotseek.indexer.building.cues import with_sidecars
+from shotseek.indexer.building.ledger import Ledger
 from shotseek.indexer.building.plan import Plan, make_plan
-from shotseek.indexer.building.schedule import Schedule, Timing, cost
+from shotseek.indexer.building.schedule import Schedule
+from shotseek.indexer.building.tasks import Divider
 from shotseek.indexer.building.workers import DaskWorkers, LocalWorkers
-from shotseek.indexer.derived.catalogue import listed_shots
-from shotseek.indexer.derived.publish import publish
+from shotseek.indexer.maintenance import mended
 from shotseek.indexer.media.discovery import find_media
 from shotseek.indexer.settings import PROFILES
-from shotseek.indexer.shots.tables import read_shot_table
-from shotseek.indexer.storage.manifest import Manifest, Source, read_manifest, write_manifest
+from shotseek.indexer.shots.tables import ShotTable, read_shot_table
+from shotseek.indexer.storage.manifest import Manifest, write_manifest
 from shotseek.indexer.storage.store import Store
-from shotseek.indexer.text.subtitles import SUFFIXES
 from shotseek.indexer.toolkit import Toolkit
-
-FIRST_PUBLISHING, LONGEST_WAIT = 30.0, 900.0  # seconds; between them each wait is thrice the run so far
-SAME_LENGTH = 0.1  # seconds; a new copy of the same length is the same footage
 
 
 @dataclass(frozen=True)
@@ -38,6 +34,13 @@ class Request:
     jobs: int | None = None
     scheduler: str | None = None
     device: str = "cpu"
+
+    def check(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise ShotseekError("give 1 job or more")
+        if self.scheduler is None:  # else the device is the workers' to have
+            Runtime(self.device).check()
+        self.choices.check(self.models)
 
 
 @dataclass(frozen=True)
@@ -55,121 +58,66 @@ class Summary:
 def build(store: Store, request: Request, progress: Callable[[float], None]) -> Summary:
     began = time.monotonic()
     store.check_usable()
-    request.choices.check(request.models)
-    if request.scheduler is None:
-        Runtime(request.device).check()
+    request.check()
     table = read_shot_table(request.shots, request.collection) if request.shots or request.collection else None
     files = find_media(request.paths, store.folder)
     if not files:
-        raise ShotseekError(f"there is no video or picture in {', '.join(map(str, request.paths))}")
+        places = ", ".join(map(str, request.paths))
+        raise ShotseekError(f"there is no video or picture in {places}: check the path, and that its drive is there")
     with store.writing(create=True):
-        live = read_manifest(store.folder) if store.exists else None
-        if live is None:  # from here on, the folder is known to be ours
+        if not store.exists:  # from here on, the folder is known to be ours
             write_manifest(store.folder, Manifest(PROFILES["plain"]))
-        plan = make_plan(live.sources if live else [], files, table)
-        if request.shots:
-            _report_unlisted(plan)
-        wanted = _wanted(live, plan, store, request)
-        run = _Run(store, live or wanted, wanted, plan, {str(file) for file in files})
-        done = run.describe(request, progress) if plan.pending else []
-        run.publish(final=True)
-    damaged = {source.path: source.damage for source in done if source.damage}
-    return Summary(len(done), plan.unchanged, plan.skipped, damaged, time.monotonic() - began)
+        live = mended(store)
+        wanted, plan = _decide(store, live, request, files, table)
+        ledger = Ledger(store, live, wanted, plan)
+        if plan.pending:
+            toolkit = Toolkit(wanted.settings, store.own_models, request.models, Runtime(request.device))
+            replace(toolkit, runtime=Runtime()).load()  # fetch and prepare each model once, not in every worker
+            _describe(Schedule(Divider(store, toolkit, plan.listings), plan.pending), request, ledger, progress)
+        ledger.close()
+    damaged = {source.path: source.damage for source in ledger.done if source.damage}
+    return Summary(len(ledger.done), plan.unchanged, plan.skipped, damaged, time.monotonic() - began)
+
+
+def _decide(
+    store: Store, live: Manifest, request: Request, files: list[Path], table: ShotTable | None
+) -> tuple[Manifest, Plan]:
+    """An empty manifest with this run's settings, and the work. New settings make all the index's files pending."""
+    plan = make_plan(store, live, files, table)
+    if request.shots:
+        _report_unlisted(plan)
+    had = live.settings if live.sources or live.lost else None
+    settings, notice = choose_settings(request.choices, had, store, request.models)
+    if had and settings != had:
+        indexed = [Path(source.path) for source in plan.sources.values()]
+        if absent := next((path for path in indexed if not path.exists()), None):
+            problem = f"new settings or models need every file again, and {absent} is not there"
+            if request.choices.change(had):
+                raise ShotseekError(f"{problem}: bring it back, or `shotseek remove` it")
+            notify(f"Keeping the index's settings: {problem}.")
+            settings, notice = had, live.notice
+        else:
+            notify("The settings or models have changed, so every file is described again. Search works meanwhile.")
+            plan = make_plan(store, live, sorted({*files, *indexed}), table, afresh=True)
+    if notice:
+        notify(notice)
+    return Manifest(settings, used_models(settings), notice), plan
 
 
 def _report_unlisted(plan: Plan) -> None:
-    unlisted = [source.path for source in plan.pending if not source.still and source.stem not in plan.listings]
+    unlisted = [source.path for source in plan.pending if not source.still and not source.listing]
     if unlisted and not plan.listings:
         raise ShotseekError("the shot table lists none of these videos: check --shots and --collection")
     if unlisted:
         notify(f"The shot table does not list {len(unlisted)} of the videos, such as {unlisted[0]}. Detecting theirs.")
 
 
-def _wanted(live: Manifest | None, plan: Plan, store: Store, request: Request) -> Manifest:
-    """An empty manifest with this run's settings. If they are new, everything in the index becomes pending."""
-    had = live.settings if live and live.sources else None
-    settings, notice = choose_settings(request.choices, had, store, request.models)
-    if live and had and settings != had:
-        absent = [source.path for source in plan.sources.values() if not Path(source.path).exists()]
-        if absent:
-            problem = f"new settings or models need every file again, and {absent[0]} is not there"
-            if request.choices != Choices():
-                raise ShotseekError(f"{problem}: bring it back, or `shotseek remove` it")
-            notify(f"Keeping the index's settings: {problem}.")
-            settings, notice = had, live.notice
-        else:
-            notify("The settings or models have changed, so every file is described again. Search works meanwhile.")
-            pending = {source.stem for source in plan.pending}
-            plan.pending += [source for stem, source in plan.sources.items() if stem not in pending]
-            plan.unchanged = 0
-    if notice:
-        notify(notice)
-    return Manifest(settings, used_models(settings), notice)
-
-
-@dataclass
-class _Run:
-    store: Store
-    live: Manifest
-    wanted: Manifest
-    plan: Plan
-    looked_at: set[str]
-
-    def describe(self, request: Request, progress: Callable[[float], None]) -> list[Source]:
-        toolkit = Toolkit(self.wanted.settings, self.store.own_models, request.models, Runtime(request.device))
-        replace(toolkit, runtime=Runtime()).load()
-        total, spent = sum(map(cost, self.plan.pending)) or 1, 0.0
-
-        def advance(work: float) -> None:
-            nonlocal spent
-            spent += work
-            progress(min(1, spent / total))
-
-        replacing_all = self.wanted.settings != self.live.settings and bool(self.live.sources)
-        began, due, done = time.monotonic(), FIRST_PUBLISHING, []
-        schedule = Schedule(self.store, toolkit, self._timings(), advance)
-        with closing(DaskWorkers(request.scheduler) if request.scheduler else LocalWorkers(request.jobs)) as workers:
-            for outcomes in schedule.run(self.plan.pending, workers):
-                for outcome in outcomes:
-                    source, before = outcome.source, self.plan.sources.get(outcome.source.stem)
-                    if outcome.failure:
-                        self.plan.skipped[source.path] = outcome.failure
-                        if replacing_all:
-                            self.plan.sources.pop(source.stem, None)
-                        continue
-                    if (
-                        before
-                        and not source.still
-                        and (before.damage or abs(before.duration - source.duration) < SAME_LENGTH)
-                    ):
-                        source = replace(source, lineage=before.lineage)
-                    self.plan.sources[source.stem] = source
-                    done.append(source)
-                if done and not replacing_all and (elapsed := time.monotonic() - began) > due and spent < 0.8 * total:
-                    self.publish(final=False)
-                    due = time.monotonic() - began + min(3 * elapsed, LONGEST_WAIT)
-        return done
-
-    def _timings(self) -> dict[str, Timing]:
-        """From the shot table; for a video that is described again without one, from the index."""
-        timings: dict[str, Timing] = {stem: listing.timed for stem, listing in self.plan.listings.items()}
-        for source in self.plan.pending:
-            if source.listing and source.stem not in timings and source.parts:
-                timings[source.stem] = lambda _, source=source: listed_shots(self.store, source)  # type: ignore[misc]
-        return timings
-
-    def publish(self, final: bool) -> None:
-        sources = [
-            with_sidecars(self.store, source, self.plan.skipped.__setitem__)
-            if not source.still and Path(source.path).exists()
-            else source
-            for source in self.plan.sources.values()
-        ]
-        self.plan.sources = {source.stem: source for source in sources}
-        earlier = {
-            path: reason
-            for path, reason in self.live.skipped.items()
-            if path not in self.looked_at and Path(path).suffix.lower() not in SUFFIXES and Path(path).exists()
-        }
-        manifest = replace(self.wanted, sources=sources, skipped=earlier | self.plan.skipped)
-        self.live = publish(self.store, self.live, manifest, final=final)
+def _describe(schedule: Schedule, request: Request, ledger: Ledger, progress: Callable[[float], None]) -> None:
+    with closing(DaskWorkers(request.scheduler) if request.scheduler else LocalWorkers(request.jobs)) as workers:
+        for step in schedule.run(workers):
+            for source in step.done:
+                ledger.add(source)
+            for source, reason in step.failed:
+                ledger.skip(source, reason)
+            progress(schedule.share_done)
+            ledger.publish_if_due(schedule.share_done)

@@ -1,156 +1,89 @@
-"""Turning pending files into jobs, keeping the workers busy, and collecting finished sources."""
+"""Keeping the workers busy, and deciding what a failed job costs."""
 
-import math
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import pairwise
-from pathlib import Path
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any
 
-import numpy as np
-
-from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
-from shotseek.indexer.building.cues import store_cues
-from shotseek.indexer.building.workers import Workers
-from shotseek.indexer.extraction.jobs import Stills, Stretch, Survey
-from shotseek.indexer.media.video import Video
-from shotseek.indexer.shots.tables import ListedShot
+from shotseek.indexer.building.tasks import Divider, Task, cost
+from shotseek.indexer.building.workers import Workers, scheduler_lost
+from shotseek.indexer.extraction.jobs import CannotWorkError
 from shotseek.indexer.storage.manifest import Source
-from shotseek.indexer.storage.parts import read_sources
-from shotseek.indexer.storage.store import Store, digest
-from shotseek.indexer.text.subtitles import Cue
-from shotseek.indexer.toolkit import Toolkit
-
-SEGMENT = 75.0  # seconds: long enough that seeking costs little, short enough to share out and to lose
-BATCH = 24  # stills
-STILL_COST = 40_000  # a still takes about as long as this many bytes of video
-
-Timing: TypeAlias = Callable[[Array], list[ListedShot]]
-"""A video's listed shots, given its frame times."""
+from shotseek.indexer.storage.parts import is_whole
 
 
 @dataclass(frozen=True)
-class Outcome:
-    source: Source
-    failure: str = ""
+class Step:
+    """What came of one task. Stills that share a part are done in one step, since they must be published together."""
+
+    done: list[Source] = field(default_factory=list)
+    failed: list[tuple[Source, str]] = field(default_factory=list)
+    """With the reason."""
 
 
-@dataclass
-class _Task:
-    job: Callable[[], Any]
-    sources: Sequence[Source]
-    finish: Callable[[Any], None]
-    tried: bool = False
-
-
-@dataclass
 class Schedule:
-    store: Store
-    toolkit: Toolkit
-    timings: Mapping[str, Timing]
-    advance: Callable[[float], None]
-    """Told of each piece of work done, in the units of `cost`."""
-    _queue: deque[_Task] = field(default_factory=deque)
-    _outcomes: list[Outcome] = field(default_factory=list)
-    _failed: set[str] = field(default_factory=set)
+    def __init__(self, divider: Divider, pending: Sequence[Source]) -> None:
+        self._divider, self._queue = divider, deque(divider.tasks(pending))
+        self._failed: set[str] = set()
+        self._retried: list[Task] = []
+        self._left = {source.stem: cost(source) for source in pending}
+        self._total = self._all_left = sum(self._left.values())
 
-    def run(self, pending: Sequence[Source], workers: Workers) -> Iterator[list[Outcome]]:
-        """Yield what has ended since the last time. A batch of stills comes whole, as it must be published."""
-        for video in (source for source in pending if not source.still):
-            self._queue.append(_Task(Survey(Path(video.path)), [video], partial(self._divide, video)))
-        stills = [source for source in pending if source.still]
-        self._queue.extend(self._batch(stills[at : at + BATCH]) for at in range(0, len(stills), BATCH))
-        running: dict[Future[Any], _Task] = {}
+    @property
+    def share_done(self) -> float:
+        return min(1, 1 - self._all_left / self._total) if self._total else 1
+
+    def run(self, workers: Workers) -> Iterator[Step]:
+        running: dict[Future[Any], Task] = {}
         while self._queue or running:
             while self._queue and len(running) < workers.slots:
                 task = self._queue.popleft()
                 if task.sources[0].stem in self._failed:
                     continue
-                if not isinstance(task.job, Survey) and task.job.out.exists():  # type: ignore[attr-defined]
-                    task.finish(None)
+                if task.part and is_whole(task.part):
+                    yield self._finish(task, None)
                 else:
                     running[workers.submit(task.job)] = task
-            yield list(self._outcomes)
-            self._outcomes.clear()
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                self._settle(running.pop(future), future)
-        yield self._outcomes
+                task = running.pop(future)
+                if future.cancelled():
+                    raise scheduler_lost()
+                error = future.exception()
+                yield self._recover(task, error) if error else self._finish(task, future.result())
 
-    def _settle(self, task: _Task, future: Future[Any]) -> None:
-        error, source = future.exception(), task.sources[0]
-        if error is None:
-            task.finish(future.result())
-        elif isinstance(error, OSError) and Path(source.path).exists():
-            raise error  # the index's disk, not this file
-        elif len(task.sources) > 1:
-            self._queue.extendleft(self._batch([still]) for still in task.sources)
+    def _finish(self, task: Task, result: Any) -> Step:
+        try:
+            sequel = task.then(result)
+        except ShotseekError as error:
+            return self._fail(task.sources[0], str(error))
+        self._queue.extendleft(each for each in reversed(sequel) if isinstance(each, Task))
+        for source in task.sources:
+            self._spend(source, task.cost / len(task.sources))
+        return Step(done=[each for each in sequel if isinstance(each, Source)])
+
+    def _recover(self, task: Task, error: BaseException) -> Step:
+        if isinstance(error, CannotWorkError | OSError):  # the machine's fault, which the next file would meet too
+            raise error
+        source = task.sources[0]
+        if len(task.sources) > 1:
+            self._queue.extendleft(self._divider.batch([still]) for still in reversed(task.sources))
         elif isinstance(error, ShotseekError):
-            self._fail(source, str(error))
-        elif not task.tried:
-            self._queue.appendleft(replace(task, tried=True))
+            return self._fail(source, str(error))
+        elif any(task is earlier for earlier in self._retried):
+            return self._fail(source, f"{source.path} failed twice ({error}): convert it, or try it again later")
         else:
-            self._fail(source, f"{source.path} made its worker crash or hang twice ({type(error).__name__})")
+            self._retried.append(task)
+            self._queue.appendleft(task)
+        return Step()
 
-    def _fail(self, source: Source, reason: str) -> None:
-        if source.stem not in self._failed:
-            self._failed.add(source.stem)
-            self._outcomes.append(Outcome(source, reason))
-            self.advance(cost(source))
+    def _fail(self, source: Source, reason: str) -> Step:
+        self._failed.add(source.stem)
+        self._spend(source, cost(source))
+        return Step(failed=[(source, reason)])
 
-    def _batch(self, stills: Sequence[Source]) -> _Task:
-        name = digest(self.toolkit.settings, [(still.stem, still.fingerprint) for still in stills])
-
-        def finish(_: None) -> None:
-            for still, found in zip(stills, read_sources(self.store.part(name)), strict=True):
-                if found.note:
-                    self._fail(still, found.note)
-                else:
-                    self._outcomes.append(Outcome(replace(still, width=found.width, height=found.height, parts=[name])))
-                    self.advance(cost(still))
-
-        paths = {still.stem: Path(still.path) for still in stills}
-        return _Task(Stills(paths, self.toolkit, self.store.part(name)), stills, finish)
-
-    def _divide(self, source: Source, survey: tuple[Video, list[Cue]]) -> None:
-        video, cues = survey
-        listed = self.timings[source.stem](video.frame_times) if source.stem in self.timings else None
-        if listed == []:
-            return self._fail(source, f"{source.path} ends before its first listed shot: check the shot table")
-        spans = list(pairwise(_edges(video, listed)))
-        parts = [digest(self.toolkit.settings, source.stem, source.fingerprint, source.listing, span) for span in spans]
-        unfinished = set(parts)
-
-        def finish(part: str, _: None) -> None:
-            unfinished.remove(part)
-            self.advance(cost(source) / len(parts))
-            if not unfinished:
-                notes = (read_sources(self.store.part(name))[0].note for name in parts)
-                facts = {name: getattr(video, name) for name in ("width", "height", "duration", "frame_rate", "title")}
-                damage = "; ".join(dict.fromkeys(filter(None, notes)))
-                done = replace(source, **facts, timecode=video.timecode, damage=damage, parts=parts)
-                self._outcomes.append(Outcome(store_cues(self.store, done, embedded=cues)))
-
-        for part, (start, end) in reversed(list(zip(parts, spans, strict=True))):
-            shots = listed and [shot for shot in listed if shot.start < end and shot.end > start]
-            job = Stretch(source.stem, video, start, end, shots, self.toolkit, self.store.part(part))
-            self._queue.appendleft(_Task(job, [source], partial(finish, part)))
-        return None
-
-
-def cost(source: Source) -> float:
-    return STILL_COST if source.still else source.size
-
-
-def _edges(video: Video, listed: list[ListedShot] | None) -> list[float]:
-    """Where segments meet: on frames, and where a listed shot starts nearby, there."""
-    wanted = np.linspace(0, video.duration, math.ceil(video.duration / SEGMENT) + 1)[1:-1]
-    edges = video.frame_times[np.searchsorted(video.frame_times, wanted)]
-    if listed and len(edges):
-        starts = np.array([shot.start for shot in listed])
-        nearest = starts[abs(starts - edges[:, None]).argmin(1)]
-        edges = np.where(abs(nearest - edges) < SEGMENT / 8, nearest, edges)
-    return sorted({0.0, *edges.tolist(), video.duration})
+    def _spend(self, source: Source, work: float) -> None:
+        work = min(work, self._left[source.stem])
+        self._left[source.stem] -= work
+        self._all_left -= work

@@ -1,19 +1,17 @@
 """Where jobs run: on this machine's cores, or on a Dask cluster."""
 
 import os
-import warnings
-from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, Protocol
 
 import loky
 
 from shotseek.common.errors import ShotseekError
-from shotseek.indexer.building.watchdog import attach_to_parent, watched
+from shotseek.indexer.building.pool import Pool
+from shotseek.indexer.extraction.jobs import Job
 
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "OPENCV_FOR")}
-# Pictures come and go by the megabyte; glibc would hand each back to the kernel and fault the next one in again.
-KEEP_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+PATIENCE_VARIABLE, PATIENCE = "SHOTSEEK_PATIENCE", 300  # seconds without a sign of life, after which a job has hung
 SCHEDULER_PATIENCE = 15  # seconds
 
 
@@ -22,62 +20,81 @@ class Workers(Protocol):
     def slots(self) -> int:
         """How many jobs may be submitted and unfinished at one time."""
 
-    def submit(self, job: Callable[[], Any]) -> Future[Any]:
-        """A job whose worker dies fails with an error of its own, and no other job does."""
+    def submit(self, job: Job) -> Future[Any]:
+        """A job that crashes or hangs fails with an error of its own, and no other job does."""
 
     def close(self) -> None: ...
 
 
 class LocalWorkers:
-    """One executor a process, because a crash breaks a whole executor."""
-
     def __init__(self, count: int | None) -> None:
-        self.slots: int = count or loky.cpu_count()
-        # loky takes a worker that loads its models after a first, light job for one that leaks.
-        warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
-        self._latest: dict[loky.ProcessPoolExecutor, Future[Any]] = {}
+        self.slots: int = count or loky.cpu_count()  # which heeds a container's quota
+        self._patience, self._pool, self._threads = _patience(), Pool(), ThreadPoolExecutor(self.slots)
 
-    def submit(self, job: Callable[[], Any]) -> Future[Any]:
-        for executor in [executor for executor, latest in self._latest.items() if latest.done()]:
-            try:
-                return self._start(executor, job)
-            except loky.BrokenProcessPool:
-                del self._latest[executor]
-        fresh = loky.ProcessPoolExecutor(
-            1, initializer=attach_to_parent, initargs=(os.getpid(),), env=ONE_THREAD | KEEP_HEAP
-        )
-        return self._start(fresh, job)
-
-    def _start(self, executor: loky.ProcessPoolExecutor, job: Callable[[], Any]) -> Future[Any]:
-        self._latest[executor] = executor.submit(watched, job)
-        return self._latest[executor]
+    def submit(self, job: Job) -> Future[Any]:
+        return self._threads.submit(self._pool.run, job, self._patience)
 
     def close(self) -> None:
-        for executor in self._latest:
-            executor.shutdown(kill_workers=True)
+        self._pool.close()
+        self._threads.shutdown()
 
 
 class DaskWorkers:
+    """Each thread of a Dask worker hands its job to a process of its own, as a local run does."""
+
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
         except ImportError:
             raise ShotseekError('--scheduler needs Dask: pip install ".[dask]" in Shotseek\'s folder') from None
+        self._patience = _patience()
         try:
             self._client = Client(address, timeout=SCHEDULER_PATIENCE, set_as_default=False)
-            self._client.wait_for_workers(1, timeout=SCHEDULER_PATIENCE)
         except (OSError, ValueError) as error:
-            raise ShotseekError(f"no Dask scheduler with a worker answers at {address}: start them first") from error
+            raise ShotseekError(f"no Dask scheduler answers at {address}: start one, or check the address") from error
+        try:
+            self._client.wait_for_workers(1, timeout=SCHEDULER_PATIENCE)
+        except TimeoutError as error:
+            self._client.close()
+            raise ShotseekError(f"the Dask scheduler has no worker: start one with `dask worker {address}`") from error
         self._executor = self._client.get_executor(pure=False)
 
     @property
     def slots(self) -> int:
-        return 1 + int(sum(self._client.nthreads().values()))
+        try:
+            return 1 + int(sum(self._client.nthreads().values()))
+        except (OSError, RuntimeError, AttributeError) as error:  # the last is from a client that has closed itself
+            raise scheduler_lost() from error
 
-    def submit(self, job: Callable[[], Any]) -> Future[Any]:
-        future: Future[Any] = self._executor.submit(watched, job)
+    def submit(self, job: Job) -> Future[Any]:
+        future: Future[Any] = self._executor.submit(_run_on_dask_worker, job, self._patience)
         return future
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False)
+        if self._client.status == "running":
+            self._executor.shutdown(wait=False)
+            with suppress(OSError):
+                self._client.run(_dismiss_on_dask_worker, on_error="ignore")
         self._client.close()
+
+
+def scheduler_lost() -> ShotseekError:
+    return ShotseekError("the Dask scheduler has gone: start it again, then run the same command to resume")
+
+
+_DASK_WORKERS_POOL = Pool()
+
+
+def _run_on_dask_worker(job: Job, patience: float) -> Any:
+    return _DASK_WORKERS_POOL.run(job, patience)
+
+
+def _dismiss_on_dask_worker() -> None:
+    _DASK_WORKERS_POOL.dismiss_idle()
+
+
+def _patience() -> float:
+    given = os.environ.get(PATIENCE_VARIABLE) or str(PATIENCE)
+    if not given.isdecimal() or int(given) == 0:
+        raise ShotseekError(f"{PATIENCE_VARIABLE} is {given!r}: set it to a whole number of seconds, such as 600")
+    return int(given)

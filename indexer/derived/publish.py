@@ -2,16 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from shotseek.common.errors import ShotseekError
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.clusters import cluster_tracks
 from shotseek.indexer.derived.shards import build_shard, size_of, train, with_text
 from shotseek.indexer.derived.snapshot import Snapshot
-from shotseek.indexer.storage.manifest import Derived, Manifest, Source, write_manifest
-from shotseek.indexer.storage.parts import read_part, read_sources
+from shotseek.indexer.storage.manifest import Derived, Manifest, Shard, Source, write_manifest
+from shotseek.indexer.storage.parts import read_part
 from shotseek.indexer.storage.store import Store, digest
 
 LARGEST_SHARD = 2**29  # bytes of parts; building one holds about as much in memory
@@ -20,37 +18,44 @@ OUTGROWN = 2  # what was learned is learned again when the collection has grown 
 
 
 def publish(store: Store, live: Manifest, wanted: Manifest, *, final: bool = True) -> Manifest:
-    """Make `wanted` the live manifest, reusing what was derived for `live`."""
+    """Make `wanted` the live manifest, reusing what was derived for `live`. More is to come, unless it is `final`."""
     wanted = replace(wanted, sources=_without_strays(store, live, wanted.sources))
-    derived = live.derived if live.settings == wanted.settings else Derived()
-    sources = {source.stem: source for source in wanted.sources}
-    bundles = list(dict.fromkeys(tuple(source.parts) for source in sorted(wanted.sources, key=lambda each: each.stem)))
-    parts = [part for bundle in bundles for part in bundle]
-    size, channels = size_of(store, parts), list(channels_of(wanted.settings).values())
-    if not parts:
-        derived = Derived()
-    elif _needs_training(derived, size, final):
-        derived = Derived(train(store, channels, parts), size, provisional=not final)
+    reusable = live.derived if live.settings == wanted.settings else Derived()
+    derived = _with_shards(store, wanted, reusable, final)
+    same_shards = [shard.folder for shard in derived.shards] == [shard.folder for shard in reusable.shards]
+    if derived.shards and not (same_shards and derived.clusters):
+        earlier = Snapshot(store, live) if derived.clusters else None
+        clusters = cluster_tracks(Snapshot(store, replace(wanted, derived=derived)), earlier=earlier)
+        derived = replace(derived, clusters=clusters)
+    wanted = replace(wanted, derived=derived)
+    write_manifest(store.folder, wanted)
+    store.sweep_derived(wanted)
+    return wanted
 
-    present = set(parts)
-    shards = [shard for shard in derived.shards if present.issuperset(shard.parts)]
-    while shards and len(parts) > sum(len(shard.parts) for shard in shards) and shards[-1].size < SMALL_SHARD:
-        shards.pop()
+
+def _with_shards(store: Store, wanted: Manifest, derived: Derived, final: bool) -> Derived:
+    """Shards for all the parts: the old ones that still hold, and new ones for the rest."""
+    sources = {source.stem: source for source in wanted.sources}
+    bundles = list(dict.fromkeys(tuple(sources[stem].parts) for stem in sorted(sources)))
+    parts = [part for bundle in bundles for part in bundle]
+    if not parts:
+        return Derived()
+    size, channels = size_of(store, parts), list(channels_of(wanted.settings).values())
+    if _needs_training(derived, size, final):
+        derived = Derived(train(store, channels, parts), size, provisional=not final)
+    shards = _still_valid(derived.shards, set(parts))
     housed = {part for shard in shards for part in shard.parts}
     for group in _grouped(store, [bundle for bundle in bundles if bundle[0] not in housed]):
         shards.append(build_shard(store, channels, derived.training, group, sources))
-    changed = [shard.folder for shard in shards] != [shard.folder for shard in derived.shards]
-    wanted = replace(wanted, derived=replace(derived, shards=[with_text(store, shard, sources) for shard in shards]))
-    if shards and (changed or not derived.clusters):
-        earlier = Snapshot(store, live) if derived.clusters else None
-        clusters = cluster_tracks(Snapshot(store, wanted), earlier=earlier)
-        wanted = replace(wanted, derived=replace(wanted.derived, clusters=clusters))
+    return replace(derived, shards=[with_text(store, shard, sources) for shard in shards])
 
-    write_manifest(store.folder, wanted)
-    store.sweep_derived(wanted)
-    if final:
-        _sweep_parts(store, live, wanted)
-    return wanted
+
+def _still_valid(shards: Sequence[Shard], parts: set[str]) -> list[Shard]:
+    """The shards that have lost no part, less small last ones that can take in the new parts."""
+    kept = [shard for shard in shards if parts.issuperset(shard.parts)]
+    while kept and len(parts) > sum(len(shard.parts) for shard in kept) and kept[-1].size < SMALL_SHARD:
+        kept.pop()
+    return kept
 
 
 def _needs_training(derived: Derived, size: int, final: bool) -> bool:
@@ -85,14 +90,3 @@ def _without_strays(store: Store, live: Manifest, sources: Sequence[Source]) -> 
     for part, stems in leaving.items():
         read_part(store.part(part), without=stems).write(store.part(renamed[part]))
     return [replace(each, parts=[renamed[each.parts[0]]]) if each.parts[0] in renamed else each for each in sources]
-
-
-def _sweep_parts(store: Store, before: Manifest, now: Manifest) -> None:
-    """Delete the parts that are done with, but not those that an interrupted run has made for other files."""
-    settled = {source.path for source in (*before.sources, *now.sources)} | now.skipped.keys()
-    replaced = {name for source in before.sources for name in (*source.parts, source.subtitles)}
-    for part in store.unlisted_parts(now):
-        with suppress(ShotseekError):  # a damaged one is of no use either
-            if part.stem not in replaced and settled.isdisjoint(source.path for source in read_sources(part)):
-                continue
-        part.unlink()

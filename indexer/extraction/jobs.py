@@ -1,22 +1,25 @@
 """What workers do. A segment's whole result is its part, so that a part on disk is work that is never done again."""
 
-from collections.abc import Iterable
+import socket
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeAlias
 
 from shotseek.common.errors import ShotseekError
 from shotseek.features.pictures import encode_jpeg, read_reduced, shrink
-from shotseek.indexer.building.watchdog import alive
 from shotseek.indexer.channels.channel import Subject, Unit
 from shotseek.indexer.channels.table import describe
 from shotseek.indexer.extraction.faces import add_faces
 from shotseek.indexer.extraction.keyframes import Keyframe, KeyframeChooser, classic_keyframes
 from shotseek.indexer.extraction.takes import Sample, Take, read_takes
+from shotseek.indexer.media.discovery import fingerprint
 from shotseek.indexer.media.video import Video, decode, probe
 from shotseek.indexer.settings import STILL_FACTOR
 from shotseek.indexer.shots.cuts import CONTEXT
 from shotseek.indexer.shots.tables import ListedShot
+from shotseek.indexer.storage.manifest import MANIFEST, Source
 from shotseek.indexer.storage.parts import Part, blob
 from shotseek.indexer.text.subtitles import Cue, embedded_cues
 from shotseek.indexer.toolkit import Toolkit
@@ -24,23 +27,31 @@ from shotseek.indexer.toolkit import Toolkit
 THUMBNAIL_SIDE, THUMBNAIL_QUALITY = 320, 60
 SLOWEST_DISK = 2e6  # bytes a second
 
+Alive: TypeAlias = Callable[[float], None]
+"""A job calls this to show that it has not hung, with the seconds that its next step may take beyond the usual."""
+Job: TypeAlias = Callable[[Alive], object]
+
+
+class CannotWorkError(ShotseekError):
+    """A worker lacks a model, a device or room on the disk. That is no file's fault, and ends the run."""
+
 
 @dataclass(frozen=True)
 class Survey:
     """Read a video's packets, to learn how to divide it."""
 
-    path: Path
+    source: Source
 
-    def __call__(self) -> tuple[Video, list[Cue]]:
-        alive(extra=self.path.stat().st_size / SLOWEST_DISK)
-        return probe(self.path), embedded_cues(self.path)
+    def __call__(self, alive: Alive) -> tuple[Video, list[Cue]]:
+        alive(self.source.size / SLOWEST_DISK)
+        return probe(Path(self.source.path)), embedded_cues(Path(self.source.path))
 
 
 @dataclass(frozen=True)
 class Stretch:
     """Describe a video from `start` to `end`."""
 
-    stem: str
+    source: Source
     video: Video
     start: float
     end: float
@@ -48,47 +59,71 @@ class Stretch:
     toolkit: Toolkit
     out: Path
 
-    def __call__(self) -> None:
-        toolkit, video, part, chooser = _warm(self.toolkit), self.video, Part(), KeyframeChooser()
-        alive(extra=0 if video.seekable else video.path.stat().st_size / SLOWEST_DISK)
+    def __call__(self, alive: Alive) -> None:
+        toolkit, video, part, chooser = _loaded(self.toolkit), self.video, Part(), KeyframeChooser()
+        alive(0 if video.seekable else self.source.size / SLOWEST_DISK)
         damage: list[str] = []
         frames = decode(video, max(0, self.start - CONTEXT), self.end + CONTEXT, damage)
         for take in read_takes(frames, self.start, self.end, self.listed, toolkit.settings.resolution):
             keyframes = classic_keyframes(take) if toolkit.settings.classic else chooser.choose(take)
-            _add_take(part, self.stem, take, keyframes, toolkit)
-            alive()
-        part.add_source(self.stem, video.path, (video.width, video.height), "; ".join(damage))
-        part.write(self.out)
+            _add_take(part, self.source.stem, take, keyframes, toolkit)
+            alive(0)
+        _check_unchanged(self.source)
+        part.add_source(self.source, (video.width, video.height), "; ".join(damage))
+        _save(part, self.out)
 
 
 @dataclass(frozen=True)
 class Stills:
-    """Describe a batch of stills. One that cannot be read leaves only its reason in the part."""
+    """Describe a batch of stills. Those that cannot be read are left out, unless that is all of them."""
 
-    paths: dict[str, Path]
-    """By stem."""
+    sources: Sequence[Source]
     toolkit: Toolkit
     out: Path
 
-    def __call__(self) -> None:
-        toolkit, part = _warm(self.toolkit), Part()
-        for stem, path in self.paths.items():
-            alive()
+    def __call__(self, alive: Alive) -> None:
+        toolkit, part, errors = _loaded(self.toolkit), Part(), []
+        for source in self.sources:
+            alive(0)
             try:
-                picture, size = read_reduced(path, round(toolkit.settings.resolution * STILL_FACTOR))
+                picture, size = read_reduced(Path(source.path), round(toolkit.settings.resolution * STILL_FACTOR))
+                _check_unchanged(source)
             except ShotseekError as error:
-                part.add_source(stem, path, (0, 0), str(error))
+                errors.append(error)
                 continue
             sample = Sample(0.0, picture)
-            _add_take(part, stem, Take(0.0, 0.0, True, samples=[sample]), [Keyframe(sample, None)], toolkit)
-            part.add_source(stem, path, size)
-        part.write(self.out)
+            _add_take(part, source.stem, Take(0.0, 0.0, True, samples=[sample]), [Keyframe(sample, None)], toolkit)
+            part.add_source(source, size)
+        if len(errors) == len(self.sources):
+            raise errors[0]
+        _save(part, self.out)
 
 
 @lru_cache(maxsize=1)
-def _warm(toolkit: Toolkit) -> Toolkit:
-    """The equal toolkit of this worker's earlier jobs, whose models are loaded already."""
+def _loaded(toolkit: Toolkit) -> Toolkit:
+    """The toolkit with its models in memory, where they stay for this worker's later jobs."""
+    try:
+        toolkit.runtime.check()
+        toolkit.load()
+    except ShotseekError as error:
+        raise CannotWorkError(f"on {socket.gethostname()}, {error}") from error
     return toolkit
+
+
+def _check_unchanged(source: Source) -> None:
+    """A drive that is pulled out looks like a video that is cut short, and such a part must not pass for finished."""
+    if fingerprint(Path(source.path)) != source.fingerprint:
+        raise ShotseekError(f"{source.path} changed while it was being read: index it again when it is complete")
+
+
+def _save(part: Part, out: Path) -> None:
+    index = out.parents[1]
+    if not (index / MANIFEST).exists():
+        raise CannotWorkError(f"{index} cannot be seen on {socket.gethostname()}: mount it there under that path")
+    try:
+        part.write(out)
+    except OSError as error:
+        raise CannotWorkError(f"{index} cannot be written ({error.strerror}): put that right, and resume") from error
 
 
 def _add_take(part: Part, stem: str, take: Take, keyframes: Iterable[Keyframe], toolkit: Toolkit) -> None:

@@ -1,5 +1,6 @@
 """Naming, merging and splitting people. Each anchors every track that it concerns."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,8 @@ from shotseek.common.errors import ShotseekError
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.people.cast import Cast
 from shotseek.indexer.storage.edits import Verdict, editing
+from shotseek.indexer.storage.manifest import Manifest, Source
+from shotseek.indexer.storage.store import Store
 
 LONGEST_NAME = 200
 
@@ -18,11 +21,8 @@ def name(index: Snapshot, person: str, new_name: str) -> None:
     new_name = " ".join(new_name.split())
     with editing(index.store) as verdicts:
         cast = Cast(index, verdicts)
-        if (
-            not 0 < len(new_name) <= LONGEST_NAME
-            or any(ord(each) < 32 for each in new_name)
-            or cast.find_track(new_name) is not None
-        ):
+        printable = all(unicodedata.category(each) not in ("Cc", "Cs") for each in new_name)
+        if not printable or not 0 < len(new_name) <= LONGEST_NAME or cast.find_track(new_name) is not None:
             raise ShotseekError(f"a name needs 1 to {LONGEST_NAME} printable characters, and cannot be a track's id")
         namesake = cast.named(new_name)
         _unite(cast, verdicts, [cast.person(person), *([] if namesake is None else [namesake])], new_name)
@@ -44,6 +44,19 @@ def split(index: Snapshot, track_ids: Sequence[str]) -> None:
         for person in np.unique(cast.people[leaving]).tolist():
             _unite(cast, verdicts, [person], cast.name(person), leaving)
         verdicts.append(Verdict(None, [cast.anchor(track) for track in np.flatnonzero(leaving).tolist()]))
+
+
+def secure_names(store: Store, live: Manifest, staying: Sequence[Source]) -> None:
+    """Before footage leaves the index, anchor the tracks elsewhere that have their name from it."""
+    leaving = {source.lineage for source in live.sources} - {source.lineage for source in staying}
+    if not leaving or not store.edits.exists():
+        return
+    with editing(store) as verdicts:
+        cast = Cast(Snapshot(store, live), verdicts)
+        for person, verdict in enumerate(verdicts):
+            if any(anchor.lineage in leaving for anchor in verdict.anchors):
+                followers = np.flatnonzero((cast.people == person) & (cast.anchored < 0)).tolist()
+                verdict.anchors.extend(map(cast.anchor, followers))
 
 
 def _unite(cast: Cast, verdicts: list[Verdict], people: list[int], name: str | None, but: Array | None = None) -> None:

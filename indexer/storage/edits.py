@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from filelock import FileLock
-
 from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
 from shotseek.indexer.storage.store import Store
@@ -47,8 +45,8 @@ def read_edits(store: Store) -> list[Verdict]:
 
 @contextmanager
 def editing(store: Store) -> Iterator[list[Verdict]]:
-    """Yield the verdicts, and save what the block makes of them. This lock is not the indexer's, so both can work."""
-    with FileLock(store.folder / ".edits.lock"):
+    """Yield the verdicts, and save what the block makes of them."""
+    with store.edits_lock:
         verdicts = read_edits(store)
         yield verdicts
         with replacing(store.edits) as draft:

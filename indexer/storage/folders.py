@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,17 +24,23 @@ def new_folder(store: Store, kind: str) -> Iterator[Path]:
     """A fresh folder, on disk for good when the block ends. Only a manifest that names it makes it live."""
     folder = store.derived(f"{kind}-{secrets.token_hex(6)}")
     folder.mkdir(parents=True)
-    yield folder
-    (folder / SEAL).write_text(json.dumps(_checksums(folder)))
-    for path in folder.iterdir():
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())
-
-
-def is_sound(folder: Path) -> bool:
     try:
-        return bool(json.loads((folder / SEAL).read_bytes()).items() <= _checksums(folder).items())
-    except (OSError, ValueError):
+        yield folder
+        (folder / SEAL).write_text(json.dumps({path.name: _checksum(path) for path in folder.iterdir()}))
+        for path in folder.iterdir():
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)  # the disk may be full
+        raise
+
+
+def is_sound(folder: Path, since: int = 0) -> bool:
+    """Whether every file is as it was sealed. Those last written before `since` (in nanoseconds) are trusted."""
+    try:
+        sums = {folder / name: checksum for name, checksum in dict(json.loads((folder / SEAL).read_bytes())).items()}
+        return all(0 < path.stat().st_mtime_ns < since or _checksum(path) == sums[path] for path in sums)
+    except (OSError, ValueError, TypeError):
         return False
 
 
@@ -86,11 +93,9 @@ def map_indexes(folder: Path) -> dict[str, Any]:
     return indexes
 
 
-def _checksums(folder: Path) -> dict[str, int]:
-    sums = {}
-    for path in folder.iterdir():
-        sums[path.name] = 0
-        with path.open("rb") as file:
-            while block := file.read(2**22):
-                sums[path.name] = zlib.crc32(block, sums[path.name])
-    return sums
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(2**22):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

@@ -47,6 +47,10 @@ class Source:
     sidecars: str = ""
     """The state of the subtitle files beside it when they were read."""
 
+    @property
+    def all_parts(self) -> list[str]:
+        return [*self.parts, self.subtitles] if self.subtitles else self.parts
+
     def in_pixels(self, box: Iterable[float]) -> Box:
         """A stored box, in shares of the longer side, as whole display pixels inside the picture."""
         x, y, w, h = (value * max(self.width, self.height) for value in box)
@@ -72,15 +76,14 @@ class Derived:
     trained_size: int = 0
     """Bytes of parts at the time of training."""
     provisional: bool = False
-    """Trained midway through a run."""
+    """Trained midway through a run, or on files that are being removed."""
     shards: list[Shard] = field(default_factory=list)
     clusters: str = ""
 
     @property
     def folders(self) -> set[str]:
-        return {self.training, self.clusters, *(name for each in self.shards for name in (each.folder, each.text))} - {
-            ""
-        }
+        of_shards = (name for shard in self.shards for name in (shard.folder, shard.text))
+        return set(filter(None, (self.training, self.clusters, *of_shards)))
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,8 @@ class Manifest:
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason, by path."""
     derived: Derived = Derived()
+    lost: list[Source] = field(default_factory=list)
+    """Files without sound descriptors. They are remembered, so that they come back with their ids and names."""
 
 
 def read_manifest(index: Path) -> Manifest:
@@ -109,7 +114,7 @@ def read_manifest(index: Path) -> Manifest:
 
 def write_manifest(index: Path, manifest: Manifest) -> None:
     saved = {"format": FORMAT, "home": str(index.resolve()), **asdict(replace(manifest, sources=[]))}
-    saved["sources"] = [vars(source) for source in manifest.sources]
+    saved["sources"] = [vars(source) for source in manifest.sources]  # `asdict` copies, which is slow for so many
     with replacing(index / MANIFEST) as draft:
         draft.write_text(json.dumps(saved))
 
@@ -124,17 +129,18 @@ def paths_under(paths: Iterable[str], place: Path) -> set[str]:
 
 
 def _parsed(saved: dict[str, Any], home: Path) -> Manifest:
-    sources = [Source(**source) for source in saved["sources"]]
-    if saved["home"] != str(home):
-        sources = [_moved_along(source, saved["home"], home) for source in sources]
+    def sources(key: str) -> list[Source]:
+        return [_moved_along(Source(**source), saved["home"], home) for source in saved.get(key, ())]
+
     derived = Derived(**saved["derived"] | {"shards": [Shard(**shard) for shard in saved["derived"]["shards"]]})
     settings = Settings(**saved["settings"])
-    return Manifest(settings, saved["model_hashes"], saved["notice"], sources, saved["skipped"], derived)
+    hashes, notice, skipped = saved["model_hashes"], saved["notice"], saved["skipped"]
+    return Manifest(settings, hashes, notice, sources("sources"), skipped, derived, sources("lost"))
 
 
 def _moved_along(source: Source, old_home: str, home: Path) -> Source:
     """Follow media that was moved together with the index, as on a drive that is mounted elsewhere."""
-    if Path(source.path).exists() or Path(source.path).anchor != Path(old_home).anchor:
+    if old_home == str(home) or Path(source.path).exists() or Path(source.path).anchor != Path(old_home).anchor:
         return source
     beside = Path(os.path.normpath(home / os.path.relpath(source.path, old_home)))
     return replace(source, path=str(beside)) if beside.exists() else source

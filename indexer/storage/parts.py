@@ -19,6 +19,7 @@ import numpy as np
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
+from shotseek.indexer.storage.manifest import Source
 
 USER_BLOCK = 512  # bytes at the start that HDF5 leaves alone; they hold the SHA-256 of the rest
 
@@ -64,8 +65,10 @@ class Part:
     def add_row(self, name: str, parent: str = "", **values: Any) -> None:
         self.add(name, {column: np.array([value]) for column, value in values.items()}, parent)
 
-    def add_source(self, stem: str, path: Path, size: tuple[int, int] = (0, 0), note: str = "") -> None:
-        self.add_row("sources", source=stem.encode(), path=os.fsencode(path), size=size, note=os.fsencode(note))
+    def add_source(self, source: Source, size: tuple[int, int] = (0, 0), damage: str = "") -> None:
+        texts = {"path": source.path, "fingerprint": source.fingerprint, "damage": damage}
+        encoded = {column: os.fsencode(text) for column, text in texts.items()}
+        self.add_row("sources", "", source=source.stem.encode(), size=size, **encoded)
 
     def write(self, path: Path) -> None:
         image = io.BytesIO()  # HDF5 does not survive a full disk, so it writes to memory
@@ -90,9 +93,13 @@ def _seal(content: bytes | memoryview) -> bytes:
     return hashlib.sha256(content).hexdigest().encode().ljust(USER_BLOCK)
 
 
-def is_whole(path: Path) -> bool:
-    """Whether every byte is as it was written."""
-    content = path.read_bytes() if path.exists() else b""
+def is_whole(path: Path, since: int = 0) -> bool:
+    """Whether every byte is as it was written. A part last written before `since` (in nanoseconds) is trusted."""
+    if not path.exists():
+        return False
+    if since and path.stat().st_mtime_ns < since:
+        return True
+    content = path.read_bytes()
     return content[:USER_BLOCK] == _seal(content[USER_BLOCK:])
 
 
@@ -112,18 +119,25 @@ def read_tables(path: Path, *names: str) -> list[Table]:
 
 
 class PartSource(NamedTuple):
+    """A file as it was when the part was made."""
+
     stem: str
     path: str
+    fingerprint: str
+    damage: str
     width: int
     height: int
-    note: str
-    """The damage that was met, or why a still could not be read."""
 
 
 def read_sources(path: Path) -> list[PartSource]:
-    (table,) = read_tables(path, "sources")
-    rows = zip(*(table[column].tolist() for column in ("source", "path", "size", "note")), strict=True)
-    return [PartSource(stem.decode(), os.fsdecode(file), w, h, os.fsdecode(note)) for stem, file, (w, h), note in rows]
+    with _opened(path) as file:
+        columns = [
+            file["sources"][column][()].tolist() for column in ("source", "path", "fingerprint", "damage", "size")
+        ]
+    return [
+        PartSource(stem.decode(), os.fsdecode(place), content.decode(), os.fsdecode(damage), *size)
+        for stem, place, content, damage, size in zip(*columns, strict=True)
+    ]
 
 
 def count_rows(path: Path, name: str) -> int:

@@ -5,7 +5,7 @@ import os
 import shutil
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,10 +14,13 @@ from filelock import FileLock, Timeout
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.files import DRAFT_SUFFIX
-from shotseek.indexer.storage.manifest import MANIFEST, Manifest, read_manifest
+from shotseek.indexer.storage.manifest import MANIFEST, Manifest, Source, read_manifest
+from shotseek.indexer.storage.parts import PartSource, read_sources
 
-LOCK, HOLDER = ".writer.lock", ".writer"
-HARMLESS = {LOCK, HOLDER, ".DS_Store", "Thumbs.db", "lost+found"}
+LOCK, HOLDER, EDITS_LOCK = ".writer.lock", ".writer", ".edits.lock"
+DRAFTS = f".*{DRAFT_SUFFIX}"
+HARMLESS = (LOCK, HOLDER, EDITS_LOCK, DRAFTS, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
+"""What may lie in a folder that is to become an index."""
 
 
 def digest(*ingredients: object) -> str:
@@ -44,6 +47,11 @@ class Store:
         return self.folder / "people.json"
 
     @property
+    def edits_lock(self) -> FileLock:
+        """Not the writer's lock, so that people can be named during indexing."""
+        return FileLock(self.folder / EDITS_LOCK)
+
+    @property
     def exists(self) -> bool:
         return (self.folder / MANIFEST).exists()
 
@@ -60,8 +68,7 @@ class Store:
         if self.exists:
             read_manifest(self.folder)
         elif self.folder.exists() and (
-            not self.folder.is_dir()
-            or any(each.name not in HARMLESS and each.suffix != DRAFT_SUFFIX for each in self.folder.iterdir())
+            not self.folder.is_dir() or not all(any(map(each.match, HARMLESS)) for each in self.folder.iterdir())
         ):
             raise ShotseekError(f"{self.folder} holds other files and is not an index: give --index a new folder")
 
@@ -76,21 +83,43 @@ class Store:
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            who = holder.read_text() if holder.exists() else "another process"
+            who = "another process"
+            with suppress(OSError):  # it may be just starting, or ending
+                who = holder.read_text() or who
             raise ShotseekError(f"{self.folder} is being written by {who}: wait for it, or stop it") from None
         try:
+            self._clear_leftovers()
             holder.write_text(f"process {os.getpid()} on {socket.gethostname()}, since {time.strftime('%F %T')}")
-            for draft in (*self.folder.glob(f"parts/.*{DRAFT_SUFFIX}"), *self.folder.glob(f"models/.*{DRAFT_SUFFIX}")):
-                draft.unlink(missing_ok=True)
             yield
         finally:
             holder.unlink(missing_ok=True)
             lock.release()
 
-    def unlisted_parts(self, manifest: Manifest) -> list[Path]:
-        """Parts that are not live: replaced ones, and finished work that an interruption kept from the manifest."""
-        live = {name for source in manifest.sources for name in (*source.parts, source.subtitles)}
-        return [part for part in self.folder.glob("parts/*.h5") if part.stem not in live]
+    def _clear_leftovers(self) -> None:
+        """Delete what a killed writer had half written. It may be what fills the disk."""
+        with self.edits_lock:
+            for pattern in (DRAFTS, f"parts/{DRAFTS}", f"models/{DRAFTS}"):
+                for draft in self.folder.glob(pattern):
+                    draft.unlink(missing_ok=True)
+        if self.exists:
+            self.sweep_derived(read_manifest(self.folder))
+
+    def unlisted_parts(self, manifest: Manifest) -> dict[Path, list[PartSource]]:
+        """Parts that were replaced, or that an interruption kept from the manifest. A damaged one has no sources."""
+        listed = {name for source in (*manifest.sources, *manifest.lost) for name in source.all_parts}
+        parts: dict[Path, list[PartSource]] = {}
+        for part in (part for part in self.folder.glob("parts/*.h5") if part.stem not in listed):
+            parts[part] = []
+            with suppress(ShotseekError):
+                parts[part] = read_sources(part)
+        return parts
+
+    def sweep_parts(self, manifest: Manifest, files: Sequence[Source | PartSource]) -> None:
+        """Delete these files' unlisted parts. Those of other files are finished work that a later run will use."""
+        marks = {mark for file in files for mark in (file.path, file.fingerprint)}
+        for part, sources in self.unlisted_parts(manifest).items():
+            if not sources or any(source.path in marks or source.fingerprint in marks for source in sources):
+                part.unlink()
 
     def sweep_derived(self, manifest: Manifest) -> None:
         live = manifest.derived.folders
