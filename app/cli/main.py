@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from shotseek.cli import browsing, detector, indexing, people, searching
+from shotseek.cli import browsing, detector, indexing, people, reporting, searching, serving
 from shotseek.cli.evaluate import evaluate
 from shotseek.cli.options import ModelFolder
 from shotseek.cli.output import printable, tell
@@ -26,6 +26,8 @@ app.command()(indexing.index)
 app.command()(searching.find)
 app.command()(searching.search)
 app.command("eval")(evaluate)
+app.command()(reporting.report)
+app.command()(serving.serve)
 app.command()(browsing.shots)
 app.command()(browsing.info)
 app.command()(indexing.check)

@@ -1,0 +1,80 @@
+"""Building a test collection: queries saved as topics, and verdicts on their hits as qrels."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
+
+from PIL import Image
+
+from shotseek.common.errors import ShotseekError
+from shotseek.common.files import replacing
+from shotseek.common.tables import MAX_MEGABYTES
+from shotseek.common.text import quoted, read_text
+from shotseek.eval.qrels import add_judgments, read_qrels
+from shotseek.media import write_frame
+from shotseek.paths import AnyPath
+from shotseek.search.topics.files import append_topic
+from shotseek.search.topics.toml import toml_topics
+from shotseek.search.topics.topic import Example, Target, Topic
+
+
+class Judging:
+    """A TOML topic file and its qrels. Neither need exist yet, and both are only ever added to."""
+
+    def __init__(self, topics: AnyPath, qrels: AnyPath) -> None:
+        self.topics, self.qrels = Path(topics).absolute(), Path(qrels).absolute()
+        self.pictures = self.topics.with_name(f"{self.topics.stem}-pictures")
+        self._lock = Lock()
+        if self.topics.suffix.lower() == ".xml":
+            raise ShotseekError(f"topics are saved as TOML, and {self.topics} is XML: name a .toml file")
+        if self.topics.resolve() == self.qrels.resolve():
+            raise ShotseekError(f"{self.topics} cannot hold both topics and qrels: name two files")
+        self._free_number()  # files that cannot be added to are refused now, before any judging is done
+
+    def save_topic(self, targets: Sequence[Target], text: str = "") -> str:
+        """Add a topic, and return its number. Its pictures are copied beside the topic file, so it needs no others."""
+        kept = tuple(replace(target, examples=tuple(map(self._kept, target.examples))) for target in targets)
+        with self._lock:
+            number = self._free_number()
+            append_topic(self.topics, Topic(number, kept, text))
+        return number
+
+    def save_grades(self, topic: str, grades: Mapping[str, int]) -> None:
+        """Record 1 for a relevant shot, 0 for one that is not, and -1 to withdraw a verdict."""
+        if topic not in self._topic_numbers():
+            raise ShotseekError(f"{self.topics} has no topic {quoted(topic)}: save the query as a new topic")
+        if grades:
+            add_judgments(self.qrels, topic, grades)
+
+    def _topic_numbers(self) -> set[str]:
+        return {topic.number for topic in toml_topics(_content(self.topics), self.topics)}
+
+    def _free_number(self) -> str:
+        """Above those of the qrels too: a new topic must not inherit the judgments of one that was deleted."""
+        taken = self._topic_numbers().union(read_qrels(self.qrels) if _content(self.qrels).strip() else ())
+        return str(1 + max((int(number) for number in taken if number.isdecimal()), default=0))
+
+    def _kept(self, example: Example) -> Example:
+        mask = example.mask and self._copy(example.mask)
+        if example.time is None:
+            return replace(example, source=self._copy(example.source), mask=mask)
+        with TemporaryDirectory() as folder:
+            write_frame(example, frame := Path(folder, "frame.png"))
+            return replace(example, source=self._copy(frame), time=None, mask=mask)
+
+    def _copy(self, picture: Path) -> Path:
+        with picture.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+            with Image.open(file) as image:
+                suffix = {"JPEG": "jpg", "MPO": "jpg"}.get(str(image.format), str(image.format).lower())
+        with replacing(copy := self.pictures / f"{digest}.{suffix}") as draft:
+            shutil.copyfile(picture, draft)
+        return copy
+
+
+def _content(path: Path) -> str:
+    return read_text(path, MAX_MEGABYTES) if path.exists() else ""

@@ -1,0 +1,57 @@
+"""Pictures and clips to look at: examples, frames of videos, and shots in a form that any browser plays."""
+
+from math import ceil
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from shotseek.features.pictures import encode_jpeg, shrink
+from shotseek.indexer.media.clips import plays_in_browser, write_clip
+from shotseek.records import Shot
+from shotseek.search.examples import load_example, read_example
+from shotseek.search.topics.topic import Example
+
+__all__ = ["clip_span", "example_jpeg", "example_size", "marked_jpeg", "plays_in_browser", "write_clip", "write_frame"]
+
+LONGEST_CLIP = 60  # seconds; someone is waiting for the clip, and a shot may last hours
+QUALITY = 88
+OUTLINE, SURROUNDINGS = (110, 220, 80), 0.35  # the target's edge in BGR, and the brightness left to all else
+
+
+def example_size(example: Example) -> tuple[int, int]:
+    """The width and height of the picture that the example's box is measured in."""
+    height, width = read_example(example).shape[:2]
+    return width, height
+
+
+def example_jpeg(example: Example, max_side: int) -> bytes:
+    """The example's whole picture, upright."""
+    return encode_jpeg(shrink(read_example(example), max_side), QUALITY)
+
+
+def marked_jpeg(example: Example, max_side: int) -> bytes:
+    """The example as the search sees it, with the target outlined and all else dimmed."""
+    region = load_example(example)
+    picture = shrink(region.picture, max_side).copy()
+    mask = cv2.resize(region.mask.astype(np.uint8), picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    if not mask.all():
+        picture[mask == 0] = picture[mask == 0] * SURROUNDINGS
+        edges, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        cv2.drawContours(picture, edges, -1, OUTLINE, 2, cv2.LINE_AA)
+    return encode_jpeg(picture, QUALITY)
+
+
+def write_frame(example: Example, out: Path) -> None:
+    """The example's whole picture as a PNG, which keeps every pixel."""
+    out.write_bytes(cv2.imencode(".png", read_example(example))[1].tobytes())
+
+
+def clip_span(shot: Shot, time: float) -> tuple[float, float]:
+    """The shot's start and end. A shot over `LONGEST_CLIP` is cut into equal pieces, and this is the one at `time`."""
+    pieces = ceil((shot.end - shot.start) / LONGEST_CLIP)
+    if pieces <= 1:
+        return shot.start, shot.end
+    length = (shot.end - shot.start) / pieces
+    piece = min(max(int((time - shot.start) / length), 0), pieces - 1)
+    return shot.start + piece * length, shot.start + (piece + 1) * length

@@ -1,0 +1,82 @@
+"""Pictures and video. Only what the index holds is served, and only by its id."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import FileResponse
+
+from shotseek import ShotseekError
+from shotseek.media import clip_span, example_jpeg, plays_in_browser, write_clip
+from shotseek.records import File
+from shotseek.web.context import Here, as_json, described
+from shotseek.web.queries import Number, Source
+
+PICTURE_SIDE = 1600
+KEEP = {"Cache-Control": "private, max-age=3600"}  # the page puts the index's revision in each address
+
+router = APIRouter()
+
+
+@router.get("/media/thumbnail")
+def thumbnail(here: Here, shot: str, time: Number = 0) -> Response:
+    return _jpeg(here.library.index.thumbnail(shot, time))
+
+
+@router.get("/media/poster")
+def poster(here: Here, file: str) -> Response:
+    return _jpeg(here.library.poster(file))
+
+
+@router.get("/media/face")
+def face(here: Here, track: str) -> Response:
+    return _jpeg(here.library.index.people.face(track))
+
+
+@router.get("/media/picture")
+def picture(here: Here, source: Annotated[Source, Query()]) -> Response:
+    return _jpeg(example_jpeg(source.example(here), PICTURE_SIDE))
+
+
+@router.get("/api/playback")
+def playback(here: Here, shot: str, time: Number = 0) -> Response:
+    """How to play this moment: from the file itself if `direct`, or else from the clip that covers `span`."""
+    file = here.library.index.file_of(shot)
+    span = clip_span(here.library.index.shot(shot), time)
+    return as_json({"file": described(file), "direct": _plays(file.path, _stamp(file)), "span": span})
+
+
+@router.get("/media/video")
+def video(here: Here, file: str) -> Response:
+    found = here.library.file(file)
+    if not _plays(found.path, _stamp(found)):
+        raise ShotseekError(f"browsers cannot play {found.path.name} as it is: ask for a clip")
+    return FileResponse(found.path, media_type="video/webm" if found.path.suffix.lower() == ".webm" else "video/mp4")
+
+
+@router.get("/media/clip")
+def clip(here: Here, shot: str, time: Number = 0) -> Response:
+    file = here.library.index.file_of(shot)
+    if file.still:
+        raise ShotseekError(f"{file.path.name} is a picture, and has no clip")
+    span = clip_span(here.library.index.shot(shot), time)
+    path = here.clips.keep(repr((file.id, _stamp(file), span)).encode(), lambda out: write_clip(file.path, *span, out))
+    return FileResponse(path, media_type="video/mp4")
+
+
+def _jpeg(content: bytes) -> Response:
+    return Response(content, headers=KEEP, media_type="image/jpeg")
+
+
+def _stamp(file: File) -> tuple[int, int]:
+    if not file.path.is_file():
+        raise ShotseekError(f"{file.path} is not there now. Connect its drive, or index it from its new place.")
+    status = file.path.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+@lru_cache(maxsize=1024)
+def _plays(path: Path, stamp: tuple[int, int]) -> bool:
+    """A player sends many range requests. The stamp makes a changed file be looked at again."""
+    return plays_in_browser(path)

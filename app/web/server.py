@@ -1,0 +1,103 @@
+"""Putting the app together, and running it."""
+
+import mimetypes
+import re
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+
+from shotseek import Index, ShotseekError
+from shotseek.common.notices import notify
+from shotseek.judging import Judging
+from shotseek.library import Library
+from shotseek.web.context import Context
+from shotseek.web.guard import Guard, check_exposure
+from shotseek.web.routes import browsing, media, people, searching
+from shotseek.web.scratch import Scratch
+
+STATIC = Path(__file__).with_name("static")
+UPLOADS_MEGABYTES, CLIPS_MEGABYTES = 500, 1000
+GOODBYE_SECONDS = 2  # a paused player holds its connection open for ever
+
+mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which browsers will not run
+
+
+def create_app(library: Library, judging: Judging, scratch: Path, token: str | None = None) -> FastAPI:
+    """`scratch` is an empty folder for uploads and clips."""
+    app = FastAPI(openapi_url=None)
+    uploads, clips = Scratch(scratch / "uploads", UPLOADS_MEGABYTES), Scratch(scratch / "clips", CLIPS_MEGABYTES)
+    app.state.context = Context(library, judging, uploads, clips)
+    for routes in (searching, browsing, people, media):
+        app.include_router(routes.router)
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    for error in (ShotseekError, OSError, RequestValidationError):
+        app.add_exception_handler(error, _refusal)
+    app.add_middleware(Guard, token=token)
+    return app
+
+
+def serve(
+    index: Index, judging: Judging, host: str, port: int, token: str | None, ready: Callable[[str], None]
+) -> None:
+    """Serve until interrupted. `ready` is given the address to open, once the first query would be quick."""
+    check_exposure(host, token)
+    library = Library(index)
+    # uvicorn stops on a signal and then raises it again. As an exception, it lets the scratch folder be removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        _listener(host, port) as listener,
+        TemporaryDirectory(prefix="shotseek-") as scratch,
+    ):
+        try:
+            library.warm_up()
+        except ShotseekError as error:
+            notify(f"Some searches will not work: {error}")
+        config = uvicorn.Config(
+            create_app(library, judging, Path(scratch), token),
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=GOODBYE_SECONDS,
+        )
+        ready(_address(listener, token))
+        uvicorn.Server(config).run([listener])
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise ShotseekError(f"cannot listen on {host}, port {port}: {error.strerror}; try another --port") from None
+    # Connections inherit this. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _address(listener: socket.socket, token: str | None) -> str:
+    host, port = listener.getsockname()[:2]
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}/" + (f"?token={token}" if token else "")
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    """One line of text, which the page shows as it is."""
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        status, line = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    elif isinstance(error, OSError):
+        status, line = 500, f"{error.filename or 'A file'}: {error.strerror}. Put that right, then try again."
+    else:
+        status, line = 400, str(error)
+    uploads = re.escape(str(request.app.state.context.uploads.folder))
+    return PlainTextResponse(re.sub(uploads + r".\w+", "this file", line).encode(errors="replace"), status)

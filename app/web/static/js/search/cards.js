@@ -1,0 +1,65 @@
+// One hit: its thumbnail, where it is, why it matched, and its marks.
+
+import { button, frame, h, image, placed } from "../core/dom.js";
+import { clock, joined } from "../core/format.js";
+import { iconButton } from "../core/icons.js";
+import { commands } from "../core/keys.js";
+import { media } from "../core/server.js";
+import { markOf, toggleMark } from "./query.js";
+
+/** Channels in plain words. Any other goes by its own name. */
+const REASONS = {
+  face: "face", "classic-face": "face", sift: "details", whole: "overall look", patches: "parts",
+  rgb: "colour", colour: "colour", text: "words",
+};
+const WORTH_NAMING = 0.2; // of the score
+
+/** The kinds of evidence that made most of the score, the largest first. A "+" marks a channel's second round. */
+function reasons({ channels }) {
+  const shares = new Map();
+  for (const [channel, share] of Object.entries(channels)) {
+    const name = channel.replace("+", ""), reason = REASONS[name] ?? name;
+    shares.set(reason, (shares.get(reason) ?? 0) + Math.max(share, 0));
+  }
+  const total = [...shares.values()].reduce((sum, share) => sum + share, 0);
+  return [...shares].filter(([, share]) => share > WORTH_NAMING * total).sort((a, b) => b[1] - a[1]).map(([reason]) => reason);
+}
+
+const why = (hit) => joined(hit.confident ? "Confident" : "Unsure", reasons(hit).join(", "));
+
+const breakdown = (hit) =>
+  [`${hit.shot}: score ${hit.score.toFixed(3)}`, ...Object.entries(hit.channels).map(([name, share]) => `${name} ${share.toFixed(3)}`)].join("\n");
+
+export const speech = (hit) =>
+  hit.speech?.length > 0 && h("p.speech", {}, hit.speech.map(([text, matches]) => (matches ? h("mark", {}, text) : text)));
+
+export const outline = (hit, file) => hit.box && h(hit.confident ? "span.match" : "span.match.unsure", { style: placed(hit.box, file) });
+
+export function markButtons(shot) {
+  const buttons = h("span.marks", { "data-shot": shot },
+    iconButton("check", "Right (Y)", () => toggleMark(shot, 1), "quiet.right"),
+    iconButton("cross", "Wrong (N)", () => toggleMark(shot, 0), "quiet.wrong"));
+  showMark(buttons);
+  return buttons;
+}
+
+export function showMark(buttons) {
+  const grade = markOf(buttons.dataset.shot);
+  buttons.firstChild.ariaPressed = grade === 1;
+  buttons.lastChild.ariaPressed = grade === 0;
+}
+
+export const markKeys = (shot) => ({ y: () => toggleMark(shot(), 1), n: () => toggleMark(shot(), 0) });
+
+export function hitCard(hit, file, play) {
+  const when = !file.still && (hit.timecode ?? clock(hit.time));
+  return h("article.card.hit.cell", { onkeydown: commands(markKeys(() => hit.shot)) },
+    button([
+      frame(file, image(media("thumbnail", { shot: hit.shot, time: hit.time })), outline(hit, file)),
+      h("span.tag.rank", {}, String(hit.rank)), when && h("span.tag.time", {}, when),
+    ], play, "screen", { "aria-label": joined(`Play hit ${hit.rank}`, file.name, when) }),
+    h("div.caption", {},
+      h("b.line", { title: file.path }, file.name), markButtons(hit.shot),
+      h(hit.confident ? "span.why.line" : "span.why.line.unsure", { title: breakdown(hit) }, why(hit))),
+    speech(hit));
+}
