@@ -23,7 +23,7 @@ class People:
         """The cast, by screen time, then by number of shots."""
         cast = self._session.current().cast
         tracks = cast.index.catalogue.tracks
-        seconds, counts = np.bincount(cast.people, tracks["end"] - tracks["start"]), np.bincount(cast.people)
+        seconds, counts = np.bincount(cast.people, cast.index.catalogue.screen_times), np.bincount(cast.people)
         shots = np.bincount(np.unique(np.column_stack([cast.people, tracks["shot"]]), axis=0)[:, 0])
         order = [person for person in np.lexsort((-shots, -seconds)).tolist() if counts[person]][:top]
         return [
@@ -72,8 +72,7 @@ class People:
         labelled = [track for track, person in enumerate(truth) if person is not None]
         if not labelled:
             raise ShotseekError(f"no label in {labels} falls on a track: check that it is for this collection")
-        tracks = cast.index.catalogue.tracks
-        seconds = (tracks["end"] - tracks["start"])[labelled]
+        seconds = cast.index.catalogue.screen_times[labelled]
         durations = np.where(seconds > 0, seconds, 1)  # a still counts as a second
         return score_clusters([str(truth[at]) for at in labelled], cast.people[labelled].tolist(), durations.tolist())
 

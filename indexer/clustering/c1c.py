@@ -14,7 +14,8 @@ from shotseek.indexer.clustering.neighbours import nearest_others
 from shotseek.indexer.clustering.problem import Problem, cluster_means, renumbered
 
 NEIGHBOURS = 8  # candidates for each cluster's link, as the nearest may be on screen with it
-LEAST_AVERAGE = 0.65  # × threshold; means of many poor faces grow alike though the faces are not, and this tells
+LEAST_AVERAGE = 0.55  # × threshold; means of many poor faces grow alike though the faces are not, and this tells
+WELL_KNOWN = 0.35  # the bar rises by this share between large clusters, whose means are steady: look-alikes stay apart
 CROWD = 1_000  # clusters among which the threshold seldom lets a look-alike through; among more, it rises
 SAMPLE = 2_000  # tracks: enough to find what all faces share to within a few percent
 LARGEST_SAY = 0.1  # the most of one person's face that can be mistaken for what all faces share
@@ -30,7 +31,7 @@ def c1c(problem: Problem) -> Array:
     changed = np.unique(labels if problem.fresh is None else labels[problem.fresh])
     while len(changed):  # two clusters that have both stayed as they were have been compared already
         means, apart = cluster_means(vectors, labels), labels[together]
-        links = first_neighbour_links(means, changed, apart, problem.threshold)
+        links = first_neighbour_links(means, np.bincount(labels), changed, apart, problem.threshold)
         joined = renumbered(components(links, apart, len(means)))
         labels, changed = joined[labels], np.unique(joined[links])
     return labels
@@ -48,11 +49,12 @@ def common_part(vectors: Array, threshold: float) -> Array:
     return common
 
 
-def first_neighbour_links(means: Array, changed: Array, apart: Array, threshold: float) -> Array:
+def first_neighbour_links(means: Array, sizes: Array, changed: Array, apart: Array, threshold: float) -> Array:
     """(m, 2), strongest first: each cluster's link to its best neighbour that is close enough and not ruled out."""
     pairs, cosine = nearest_others(unit(means), changed, NEIGHBOURS)
     average = cosine * np.linalg.norm(means, axis=1)[pairs].prod(axis=1)
-    close = (cosine >= least_cosine(threshold, len(means))) & (average >= LEAST_AVERAGE * threshold)
+    bar = least_cosine(threshold, len(means), sizes[pairs].min(axis=1))
+    close = (cosine >= bar) & (average >= LEAST_AVERAGE * threshold)
     pairs = pairs[close][np.argsort(-average[close], kind="stable")]
     pairs = pairs[permitted(pairs, apart, len(means))]
     first_mentions = np.unique(pairs.ravel(), return_index=True)[1]
@@ -60,7 +62,10 @@ def first_neighbour_links(means: Array, changed: Array, apart: Array, threshold:
     return links
 
 
-def least_cosine(threshold: float, clusters: int) -> float:
-    """The bar rises as the best of n chance matches does: by √log n, in Fisher's z so that it stays below 1."""
-    growth = math.sqrt(math.log(max(clusters, CROWD), CROWD))
-    return math.tanh(math.atanh(min(threshold, 1 - 1e-6)) * growth)
+def least_cosine(threshold: float, clusters: int, smaller: Array) -> Array:
+    """The bar for each pair, given the size of its smaller cluster.
+
+    It rises as the best of n chance matches does, by √log n, and in Fisher's z so that it stays below 1.
+    """
+    growth = math.sqrt(math.log(max(clusters, CROWD), CROWD)) * (1 + WELL_KNOWN * (1 - 1 / smaller))
+    return np.asarray(np.tanh(math.atanh(min(threshold, 1 - 1e-6)) * growth))

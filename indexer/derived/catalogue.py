@@ -28,6 +28,7 @@ EMPTY: dict[str, Table] = {
     "sightings": {"track": _NUMBERS, "time": _TIMES, "box": _BOXES},
     "faces": {"track": _NUMBERS, "time": _TIMES, "box": _BOXES, "quality": np.empty(0, np.float32), **_PLACE},
 }
+OUT_OF_SIGHT = 1.5  # seconds between sightings: longer than a face is followed
 REFERS_TO = {"shot": "shots", "track": "tracks", "part": "parts"}
 
 
@@ -146,16 +147,24 @@ class Catalogue:
     @cached_property
     def together(self) -> Array:
         """(m, 2): the pairs of tracks that are on screen at one moment."""
-        order = np.lexsort((self.tracks["start"], self.tracks["shot"]))
-        shot, start, end = (self.tracks[column][order] for column in ("shot", "start", "end"))
-        pairs, firsts, gap = [np.empty((0, 2), int)], np.arange(len(order)), 0
+        tracks, times = self.sightings["track"], self.sightings["time"]
+        order = np.lexsort((times, self.tracks["shot"][tracks]))
+        tracks, times, shots = tracks[order].astype(np.int64), times[order], self.tracks["shot"][tracks[order]]
+        pairs, firsts, gap = [np.empty(0, np.int64)], np.arange(len(order)), 0
         while len(firsts):
             gap += 1
             firsts = firsts[firsts + gap < len(order)]
-            at_once = (start[firsts + gap] < end[firsts]) | (start[firsts + gap] == start[firsts])
-            firsts = firsts[at_once & (shot[firsts + gap] == shot[firsts])]
-            pairs.append(np.column_stack([order[firsts], order[firsts + gap]]))
-        return np.concatenate(pairs)
+            firsts = firsts[(times[firsts + gap] == times[firsts]) & (shots[firsts + gap] == shots[firsts])]
+            pairs.append(np.unique(tracks[firsts] << 32 | tracks[firsts + gap]))
+        return np.column_stack(np.divmod(np.unique(np.concatenate(pairs)), 2**32))
+
+    @cached_property
+    def screen_times(self) -> Array:
+        """Each track's seconds, less the gaps in which its person was out of sight."""
+        tracks, gaps = self.sightings["track"], np.diff(self.sightings["time"])
+        away = (gaps > OUT_OF_SIGHT) & (tracks[1:] == tracks[:-1])
+        absent = np.bincount(tracks[1:][away], gaps[away], length(self.tracks))
+        return np.asarray(self.tracks["end"] - self.tracks["start"] - absent)
 
     def shot_edges(self, unit: Unit) -> Array:
         """The number of each shot's first keyframe or face, then their count."""

@@ -54,8 +54,9 @@ def test_strangers_stay_alone_in_a_crowd():
 
 
 def test_the_bar_rises_only_in_a_crowd_and_stays_within_reach():
-    assert least_cosine(0.363, 2) == least_cosine(0.363, 1_000) == pytest.approx(0.363)
-    assert 0.9 < least_cosine(0.9, 10**6) < 1
+    assert least_cosine(0.363, 2, 1) == least_cosine(0.363, 1_000, 1) == pytest.approx(0.363)
+    assert least_cosine(0.363, 2, 1) < least_cosine(0.363, 2, 2) < least_cosine(0.363, 2, 50) < 0.5
+    assert 0.9 < least_cosine(0.9, 10**6, 1) < 1
 
 
 @pytest.mark.parametrize("seed", range(20))
