@@ -13,7 +13,9 @@ from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.media.timecode import source_timecode
 from shotseek.indexer.storage.manifest import paths_under
 from shotseek.indexer.storage.parts import length
-from shotseek.search.ranking import Method, Ranking, rank_target
+from shotseek.search.fusion import Fusion
+from shotseek.search.method import Method
+from shotseek.search.ranking import rank_target
 from shotseek.search.results import Hit
 from shotseek.search.session import State
 from shotseek.search.systems import SYSTEMS
@@ -65,8 +67,8 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     if not targets and not words:
         raise ShotseekError("there is nothing to search for: give an example, a person or words")
     ranked = [rank_target(state, target, method) for target in targets]
-    rankings = [ranking for ranking, _ in ranked]
-    shares = {name: share for ranking in rankings for name, share in ranking.shares.items()}
+    fusions = [fusion for fusion, _ in ranked]
+    shares = {name: share for fusion in fusions for name, share in fusion.shares.items()}
     allowed = _allowed(index, options)
     if words:
         shares[TEXT] = text_scores(index, words)
@@ -74,14 +76,14 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     scores = _joined(index, ranked) if ranked else shares[TEXT].copy()
     if ranked and words:
         del shares[TEXT]
-    elif ranked and method.system.adaptive and _uses_description(index, topic, options):
+    elif ranked and method.system.reads_text and _uses_description(index, topic, options):
         shares[TEXT] = TEXT_SAY * scores.max() * text_scores(index, topic.text, any_word=True)
         scores = scores + shares[TEXT]
-    sure = np.all([allowed, *(ranking.sure for ranking in rankings)], axis=0)
+    sure = np.all([allowed, *(fusion.sure for fusion in fusions)], axis=0)
     scores[right], sure[right], allowed[wrong] = scores[right] + np.ptp(scores) + 1e-6, True, False
     candidates = np.flatnonzero(allowed)
     best = candidates[np.argsort(-scores[candidates], kind="stable")[: options.top]]
-    return _hits(state, best, scores, sure, shares, rankings[0] if rankings else None, words)
+    return _hits(state, best, scores, sure, shares, fusions[0] if fusions else None, words)
 
 
 def _uses_description(index: Snapshot, topic: Topic, options: Options) -> bool:
@@ -99,13 +101,13 @@ def _allowed(index: Snapshot, options: Options) -> Array:
     return np.isin(index.catalogue.shots["stem"], [source.stem.encode() for source in sources])
 
 
-def _joined(index: Snapshot, ranked: Sequence[tuple[Ranking, TopicType]]) -> Array:
+def _joined(index: Snapshot, ranked: Sequence[tuple[Fusion, TopicType]]) -> Array:
     """One target's scores as they are. Several must all be there: the geometric mean of their shares of the best."""
     if len(ranked) == 1:
         return ranked[0][0].scores
     factors = []
-    for ranking, kind in ranked:
-        scores = (ranking.scores / max(ranking.scores.max(), 1e-9)).clip(0)
+    for fusion, kind in ranked:
+        scores = (fusion.scores / max(fusion.scores.max(), 1e-9)).clip(0)
         factors.append(FLOOR + (_with_neighbours(index, scores) if kind is TopicType.LOCATION else scores))
     return np.asarray(np.prod(factors, axis=0) ** (1 / len(factors)))
 
@@ -118,14 +120,14 @@ def _with_neighbours(index: Snapshot, scores: Array) -> Array:
 
 
 def _hits(
-    state: State, shots: Array, scores: Array, sure: Array, shares: dict[str, Array], lead: Ranking | None, words: str
+    state: State, shots: Array, scores: Array, sure: Array, shares: dict[str, Array], lead: Fusion | None, words: str
 ) -> list[Hit]:
     index, quotes, hits = state.index, Quotes(state.index, words), []
     table = index.catalogue.shots
-    for rank, shot in enumerate(shots.tolist(), 1):
+    moments = lead.moments(shots.tolist()) if lead else [None] * len(shots)
+    for rank, (shot, moment) in enumerate(zip(shots.tolist(), moments, strict=True), 1):
         source, start, end = index.source_of(shot), float(table["start"][shot]), float(table["end"][shot])
         speech, spoken = quotes.of(shot) if words else ([], None)
-        moment = lead.moment(state, shot) if lead else None
         time = moment.time if moment else start if spoken is None else spoken
         box = source.in_pixels(moment.box.tolist()) if moment and moment.box is not None else None
         hits.append(

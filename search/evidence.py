@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,7 +18,6 @@ class Moment:
     time: float
     box: Array | None
     """In shares of the longer side."""
-    keyframe: int | None = None
 
 
 @dataclass(frozen=True)
@@ -28,20 +28,24 @@ class Evidence:
     scores: Array
     """(examples, shots): the score of each shot's best keyframe or face."""
 
-    @property
+    @cached_property
     def sure(self) -> Array:
         return np.asarray((self.scores >= self.channel.sure).any(0))
 
     def moment(self, catalogue: Catalogue, shot: int) -> Moment | None:
         """Where in the shot the best example matches best."""
-        if np.isnan(scores := self.scores[:, shot]).all():
+        if (example := self._best_examples[shot]) < 0:
             return None
-        unit, matches = self.channel.descriptor.unit, self.matches[int(np.nanargmax(scores))]
+        unit, matches = self.channel.descriptor.unit, self.matches[example]
         first, last = catalogue.shot_edges(unit)[shot : shot + 2]
-        best = int(first + np.nanargmax(matches.scores[first:last]))
-        if unit is Unit.FACE:
-            return Moment(float(catalogue.faces["time"][best]), catalogue.faces["box"][best])
-        return Moment(float(catalogue.keyframes["time"][best]), matches.boxes.get(best), best)
+        best = int(first + (matches.scores[first:last] == self.scores[example, shot]).argmax())
+        box = catalogue.faces["box"][best] if unit is Unit.FACE else matches.boxes.get(best)
+        return Moment(float(catalogue.owners(unit)["time"][best]), box)
+
+    @cached_property
+    def _best_examples(self) -> list[int]:
+        best = np.where(np.isnan(self.scores).all(0), -1, np.nan_to_num(self.scores, nan=-np.inf).argmax(0))
+        return [int(example) for example in best]
 
 
 def gather(channel: Channel, matches: Sequence[Matches], catalogue: Catalogue, system: System) -> Evidence:

@@ -1,44 +1,50 @@
-"""Bringing each channel's scores over the shots to one scale. NaN is no evidence."""
+"""From a channel's (examples, shots) scores to one score a shot, on a scale that channels share. NaN is no evidence."""
 
 import numpy as np
 
 from shotseek.common.arrays import Array
+from shotseek.indexer.channels.channel import Channel, Scale
 
-CHANCE_RANK = 30  # the shot whose geometric score stands for chance on this query
+CHANCE_RANK = 30  # the shot whose verified score stands for chance on this query
 FEW_SHOTS = 30  # with fewer, the median shot says little about what is usual
-SCALES = {"whole": 1.0, "patches": 1.0, "face": 1.0, "classic-face": 1.0}
-"""For channels whose score means the same on every query: how far above the usual is one unit of evidence."""
-SOFTNESS = 2.0  # units of evidence; a sigmoid that is any steeper flattens the top of the ranking
+SOFTNESS = 2.0  # units of evidence; a steeper sigmoid flattens the top of the ranking
 
 
-def calibrated(channel: str, scores: Array) -> Array:
-    """From -1 to 1: a centred sigmoid of the evidence. A channel that finds nothing stays near 0, and so has no say."""
-    known = scores[~np.isnan(scores)]
-    if not len(known):
-        return np.zeros(len(scores))
-    if channel == "sift":
-        chance = np.sort(known)[-min(CHANCE_RANK, len(known) // 2 + 1)] if len(known) > 2 else 0
-        evidence = np.log1p(scores / (chance + 1))
-    elif channel in SCALES:
-        evidence = (scores - np.median(known) * len(known) / (len(known) + FEW_SHOTS)) / SCALES[channel]
+def calibrated(channel: Channel, scores: Array) -> Array:
+    """From -1 to 1: a centred sigmoid of the evidence. A channel that has found nothing stays near 0."""
+    # One verified match is enough, so geometry leans to its best example. Likeness is averaged.
+    pooled = np.sqrt((scores**2).mean(0)) if channel.scale is Scale.VERIFIED else _total(scores) / len(scores)
+    if not len(known := pooled[~np.isnan(pooled)]):
+        return np.zeros(len(pooled))
+    if channel.scale is Scale.VERIFIED:
+        chance = np.sort(known)[-min(CHANCE_RANK, len(known))]
+        evidence = np.log1p(pooled / (chance + 1))
+    elif channel.scale is Scale.ABSOLUTE:
+        evidence = pooled - np.median(known) * len(known) / (len(known) + FEW_SHOTS)
     else:
         usual, high = np.quantile(known, [0.5, 0.9])
-        deviations = (scores - usual) / max(high - usual, 1e-9)
+        deviations = (pooled - usual) / max(high - usual, 1e-9)
         evidence = np.sign(deviations) * np.log1p(abs(deviations))
     normal = 2 * _sigmoid(evidence / SOFTNESS) - 1
-    return np.where(np.isnan(normal), min(0, np.nanmin(normal)), normal)
+    return np.where(np.isnan(normal), min(0, np.nanmin(normal)) - 1e-6, normal)
 
 
-def sigmoid_of_z(_: str, scores: Array) -> Array:
-    """NII's: from 0 to 1, and 0 for a shot without evidence, as one with no face."""
-    known = scores[~np.isnan(scores)]
-    return np.nan_to_num(_sigmoid((scores - known.mean()) / max(known.std(), 1e-9)) if len(known) else scores)
+def sigmoid_of_z(_: Channel, scores: Array) -> Array:
+    """NII System 1's: the best example's z-score through a sigmoid, and 0 for a shot without a face."""
+    best = np.fmax.reduce(scores, axis=0)
+    known = best[~np.isnan(best)]
+    return np.nan_to_num(_sigmoid((best - known.mean()) / max(known.std(), 1e-9)) if len(known) else best)
 
 
-def as_it_is(_: str, scores: Array) -> Array:
-    return np.where(np.isnan(scores), np.nan_to_num(scores).min(), scores)
+def summed(_: Channel, scores: Array) -> Array:
+    """NII System 2's: the sum over the examples, as it is."""
+    total = _total(scores)
+    return np.where(np.isnan(total), min(0, np.nan_to_num(total).min()), total)
+
+
+def _total(scores: Array) -> Array:
+    return np.where(np.isnan(scores).all(0), np.nan, np.nansum(scores, axis=0))
 
 
 def _sigmoid(values: Array) -> Array:
-    squashed: Array = (1 + np.tanh(values / 2)) / 2
-    return squashed
+    return np.asarray((1 + np.tanh(values / 2)) / 2)

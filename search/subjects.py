@@ -60,9 +60,8 @@ class Shown:
     def face_subject(self) -> Subject | None:
         return Subject(align(self.region.picture, self.face)) if self.face else None
 
-    def subject(self, kind: TopicType) -> Subject:
-        if kind is not TopicType.LOCATION:
-            return Subject(self.region.picture, self.region.mask)
+    def scene(self) -> Subject:
+        """The marked region, less the people in it."""
         scene = self.region.mask.copy()
         for x, y, w, h in (face.box for face in self.faces if face.score >= self.toolkit.detector.confident):
             scene[_window(Box(x + BODY.x * w, y + BODY.y * h, BODY.w * w, BODY.h * h))] = False

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from shotseek.common.arrays import Array
-from shotseek.search import normalising, pooling
+from shotseek.indexer.channels.channel import Channel
+from shotseek.search import normalising
 from shotseek.search.topics.topic import TopicType
 
 
@@ -20,13 +21,15 @@ class Recipe:
 class System:
     recipes: Mapping[TopicType, tuple[Recipe, ...]]
     """For each type, the first that applies is used. The last always does."""
-    normalise: Callable[[str, Array], Array]
-    """A channel's name and its scores over the shots, to the scores that are weighted and summed."""
-    pool: Callable[[str, Array], Array]
-    """A channel's name and its (examples, shots) scores, to one score a shot."""
-    adaptive: bool = False
-    """Whether weights follow each channel's confidence, and people are found through their clusters."""
+    normalised: Callable[[Channel, Array], Array]
+    """From a channel's (examples, shots) scores to the scores that are weighted and summed."""
+    boldness: float = 0.0
+    """How much a channel's weight grows with its confidence on this query."""
     masked: bool = True
+    masks_people: bool = False
+    """Whether people are taken out of the examples of a place."""
+    reads_text: bool = False
+    """Whether a topic's description is looked for in the subtitles."""
     norm: int = 1
     keyframe_rate: float | None = None
     """Keyframes a second, at most."""
@@ -48,7 +51,6 @@ _NII_PERSON = (Recipe({"facial-points": 300.0, "face-lbp": 300.0, **_FRAME}), Re
 _NII1 = System(
     {kind: (Recipe(_FRAME),) for kind in TopicType} | {TopicType.PERSON: _NII_PERSON, TopicType.CHARACTER: _NII_PERSON},
     normalising.sigmoid_of_z,
-    pooling.best,
     masked=False,
     most_keyframes=50,
 )
@@ -62,16 +64,16 @@ SYSTEMS = {
             TopicType.LOCATION: (PLACE, PLAIN_PLACE),
         },
         normalising.calibrated,
-        pooling.by_channel,
-        adaptive=True,
+        boldness=1.0,
+        masks_people=True,
+        reads_text=True,
     ),
     "nii1": _NII1,
     "nii1-l2": replace(_NII1, norm=2),
     # The histogram's similarity is 1 - L1/2. Its channel gives -L1, and the constant changes no ranking.
     "nii2": System(
         {kind: (Recipe({"glocal": 1.0, "rgb": 0.5}),) for kind in TopicType},
-        normalising.as_it_is,
-        pooling.total,
+        normalising.summed,
         keyframe_rate=0.4,
     ),
 }

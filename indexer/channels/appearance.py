@@ -9,7 +9,7 @@ from shotseek.common.arrays import Array, unit
 from shotseek.features.dinov2 import DIMENSIONS
 from shotseek.features.sift import BITS, fixed_rotation
 from shotseek.indexer.channels import inverted
-from shotseek.indexer.channels.channel import Channel, Matches
+from shotseek.indexer.channels.channel import Channel, Matches, Scale
 from shotseek.indexer.channels.descriptors import MOST_PATCHES, patch_places, patches_in, vectors_in
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.folders import save_table
@@ -23,6 +23,8 @@ BOXED = 100  # the best views get a box
 
 
 class WholeView(Channel):
+    scale = Scale.ABSOLUTE
+
     def sample_size(self, total: int) -> int:
         return 2000
 
@@ -55,6 +57,8 @@ class WholeView(Channel):
 class Patches(Channel):
     """Each of the example's patches votes for the views that hold its nearest neighbours."""
 
+    scale = Scale.ABSOLUTE
+
     def sample_size(self, total: int) -> int:
         return max(200, inverted.list_count(total * MOST_PATCHES) // 4)
 
@@ -81,7 +85,7 @@ class Patches(Channel):
     def match(self, query: Table, index: Snapshot) -> Matches:
         keyframes = index.catalogue.keyframes
         codes = _codes(query["patches"], index.learned[self.name])
-        count = int(np.clip(keyframes["view"].sum(), NEIGHBOURS // 4, NEIGHBOURS))
+        count = int(np.clip(keyframes["view"].sum(), NEIGHBOURS // 4, NEIGHBOURS) * inverted.reach(index))
         near = inverted.search_inverted_file(index, self.name, codes, count, PROBES)
         weights = inverted.margins(near)
         patch, rank = np.nonzero(weights)

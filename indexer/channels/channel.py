@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import cv2
 import numpy as np
@@ -24,6 +24,17 @@ class Unit(Enum):
     VIEW = auto()
     """Only those keyframes that show something new as a whole."""
     FACE = auto()
+
+
+class Scale(Enum):
+    """What a channel's scores mean, and so how they are calibrated."""
+
+    RELATIVE = auto()
+    """Only their order, as with a distance."""
+    ABSOLUTE = auto()
+    """The same on every query: about 0 for unrelated pictures and 1 for a close match."""
+    VERIFIED = auto()
+    """An amount of matches that agree in geometry."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +82,7 @@ class Channel(ABC):
 
     name: str
     descriptor: Descriptor
+    scale: ClassVar[Scale] = Scale.RELATIVE
     sure: float = field(default=inf, kw_only=True)
     """The score from which this channel's word alone makes a hit confident."""
 

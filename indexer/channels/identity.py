@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from shotseek.common.arrays import Array, unit
 from shotseek.features.faces.variability import compensate, learn_compensation
-from shotseek.indexer.channels.channel import Channel, Matches
+from shotseek.indexer.channels.channel import Channel, Matches, Scale
 from shotseek.indexer.channels.descriptors import vectors_in
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.folders import save_table
@@ -24,6 +24,12 @@ SAMPLE = 3000  # faces
 class Identity(Channel):
     threshold: float
     """The similarity above which two faces are taken for one person."""
+    scale = Scale.ABSOLUTE
+
+    @property
+    def seed_likeness(self) -> float:
+        """An example is compared with every person of the index, so it takes a little more to say who it is."""
+        return 1.1 * self.threshold
 
     def sample_size(self, total: int) -> int:
         return SAMPLE

@@ -12,6 +12,7 @@ from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.folders import save_index
 
 MOST_LISTS = 8192
+SMALL_INDEX = 2000  # keyframes
 POINTS_A_WORD = 24  # to learn from
 MARGIN_UNIT = 10  # bits
 CHANCE_DISTANCE = 60  # bits; stands for the last neighbour's distance where there are too few
@@ -29,6 +30,11 @@ class Neighbours:
 
 def list_count(total: int) -> int:
     return min(MOST_LISTS, max(1, round(total**0.5 / 2)))
+
+
+def reach(index: Snapshot) -> float:
+    """From 1 to 4. In a larger index a target recurs more often, so more neighbours and candidates are needed."""
+    return float(np.clip((index.catalogue.offsets("keyframes")[-1] / SMALL_INDEX) ** 0.5, 1, 4))
 
 
 def learn_words(codes: Array, count: int) -> Array:

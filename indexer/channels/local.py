@@ -12,7 +12,7 @@ from shotseek.features.likeness import Likeness
 from shotseek.features.pictures import decode_jpeg
 from shotseek.features.sift import sift
 from shotseek.indexer.channels import inverted
-from shotseek.indexer.channels.channel import Channel, Descriptor, Matches, Subject
+from shotseek.indexer.channels.channel import Channel, Descriptor, Matches, Scale, Subject
 from shotseek.indexer.channels.descriptors import unpack_frames
 from shotseek.indexer.channels.geometry import Pairs, verify
 from shotseek.indexer.derived.catalogue import ordinals
@@ -56,6 +56,8 @@ def _describe_example(example: Subject, _: Toolkit) -> Table:
 
 
 class LocalMatch(Channel):
+    scale = Scale.VERIFIED
+
     def sample_size(self, total: int) -> int:
         return inverted.list_count(total) * inverted.POINTS_A_WORD
 
@@ -70,8 +72,9 @@ class LocalMatch(Channel):
         scores = np.zeros(length(index.catalogue.keyframes))
         if self.name not in index.learned or not length(query):
             return Matches(scores)
-        near = inverted.search_inverted_file(index, self.name, query["code"], NEIGHBOURS, PROBES)
-        keyframes, pairs = _candidates(near, query)
+        reach = inverted.reach(index)
+        near = inverted.search_inverted_file(index, self.name, query["code"], int(NEIGHBOURS * reach), PROBES)
+        keyframes, pairs = _candidates(near, query, int(VERIFIED * reach))
         if not len(keyframes):
             return Matches(scores)
         scores[keyframes], maps = verify(pairs)
@@ -100,7 +103,7 @@ class LocalMatch(Channel):
         return found | {"extent": np.array([w, h]) / side}
 
 
-def _candidates(near: inverted.Neighbours, query: Table) -> tuple[Array, Pairs]:
+def _candidates(near: inverted.Neighbours, query: Table, count: int) -> tuple[Array, Pairs]:
     """The keyframes with most votes, and their matches. No feature, on either side, votes twice for a keyframe."""
     weights = inverted.margins(near)
     feature, rank = np.nonzero(weights)
@@ -110,7 +113,7 @@ def _candidates(near: inverted.Neighbours, query: Table) -> tuple[Array, Pairs]:
     weight, frame = weights[feature, rank], near.payload[feature, rank]
     voted, slot = np.unique(near.keyframe[feature, rank], return_inverse=True)
     once = np.unique(slot * len(weights) + feature, return_index=True)[1]
-    chosen = np.argsort(-np.bincount(slot[once], weight[once]), kind="stable")[:VERIFIED]
+    chosen = np.argsort(-np.bincount(slot[once], weight[once]), kind="stable")[:count]
     row_of = np.full(len(voted), -1)
     row_of[chosen] = np.arange(len(chosen))
     order = np.argsort(row_of[slot], kind="stable")

@@ -1,0 +1,75 @@
+"""What the benchmarks share: a judged collection, and tables in Markdown."""
+
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+
+import shotseek
+
+SHOTSEEK = Path(sys.executable).with_name("shotseek")
+
+
+@dataclass(frozen=True)
+class Collection:
+    """A folder with media/, topics/topics.xml, qrels.txt and groups.tsv, and perhaps shots.txt and collection.xml."""
+
+    folder: Path
+
+    @property
+    def topics(self) -> Path:
+        return self.folder / "topics" / "topics.xml"
+
+    @property
+    def qrels(self) -> Path:
+        return self.folder / "qrels.txt"
+
+    @property
+    def groups(self) -> dict[str, str]:
+        return dict(line.split() for line in (self.folder / "groups.tsv").read_text().splitlines())
+
+    def index_command(self, index: Path, *options: str) -> list:
+        tables = ["--shots", self.folder / "shots.txt", "--collection", self.folder / "collection.xml"]
+        return [SHOTSEEK, "index", self.folder / "media", "--index", index, *options, *tables * tables[1].exists()]
+
+    def indexed(self, kept: Path, profile: str = "default") -> shotseek.Index:
+        """Its index in the folder `kept`, made if it is not there yet."""
+        index = kept / f"{self.folder.name}-{profile}"
+        if not index.exists():
+            subprocess.run(self.index_command(index, "--profile", profile), check=True)
+        return shotseek.Index(index)
+
+    def by_group(self, values: Mapping[str, float]) -> dict[str, float]:
+        grouped = defaultdict(list)
+        for topic, group in self.groups.items():
+            if topic in values:
+                grouped[group].append(values[topic])
+        return {group: mean(each) for group, each in grouped.items()}
+
+    def score(self, run: Path) -> dict[str, float]:
+        """mAP by group."""
+        topics = shotseek.evaluate(self.qrels, run, skip_unjudged=True).topics
+        return self.by_group({topic: measures["map"] for topic, measures in topics.items()})
+
+
+def average_precision(shots: Iterable[str], grades: Mapping[str, int]) -> float:
+    """Shots judged -1 are left out."""
+    kept = [grades.get(shot, 0) for shot in shots if grades.get(shot, 0) >= 0]
+    ranks = [rank for rank, grade in enumerate(kept, 1) if grade]
+    return sum(found / rank for found, rank in enumerate(ranks, 1)) / sum(grade > 0 for grade in grades.values())
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for row in rows:
+        print(f"| {' | '.join(f'{cell:.3f}' if isinstance(cell, float) else str(cell) for cell in row)} |", flush=True)
+    print()
+
+
+def print_by_group(rows: Mapping[str, Mapping[str, float]]) -> None:
+    groups = list(dict.fromkeys(group for row in rows.values() for group in row))
+    lines = ([name, *(row.get(group, "") for group in groups), mean(row.values())] for name, row in rows.items())
+    print_table(["", *groups, "mean"], lines)

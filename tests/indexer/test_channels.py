@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from shotseek import Index
+from shotseek.features.likeness import Likeness
+from shotseek.features.pictures import decode_jpeg, read_picture
+from shotseek.features.sift import LocalFeatures
+from shotseek.indexer.channels.channel import Subject, Unit
+from shotseek.indexer.channels.descriptors import local_rows, unpack_frames, vectors_in
+from shotseek.indexer.channels.geometry import Pairs, verify
+from shotseek.indexer.channels.inverted import Neighbours, margins
+from shotseek.indexer.channels.table import channels_of
+from shotseek.indexer.channels.words import Glocal, RegionalBag
+from tests.clips import scene
+
+
+@pytest.fixture(scope="module")
+def state(demo):
+    return Index(demo.index)._session.current()
+
+
+def test_every_channel_scores_every_owner_and_knows_its_own_picture(state, demo):
+    index, picture = state.index, read_picture(demo.folder / "examples/motorcycle.jpg")
+    for channel in channels_of(index.manifest.settings).values():
+        descriptor = channel.descriptor
+        subject = Subject(decode_jpeg(index.crops([0])[0]) if descriptor.unit is Unit.FACE else picture)
+        scores = channel.match(
+            (descriptor.describe_example or descriptor.describe)(subject, state.toolkit), index
+        ).scores
+        assert len(scores) == len(index.catalogue.owners(descriptor.unit)["time"])
+        if descriptor.unit is Unit.FACE:
+            assert scores[0] >= np.quantile(scores, 0.75), channel.name
+        else:
+            best = index.catalogue.shots["id"][index.catalogue.keyframes["shot"][np.nanargmax(scores)]]
+            assert best in (b"at-home_2", b"at-home_6"), channel.name
+
+
+def test_stored_descriptors_have_the_published_sizes(state):
+    channels = channels_of(state.index.manifest.settings)
+    for name, size in {"facial-points": 1937, "face-lbp": 750, "colour": 225, "lbp": 750}.items():
+        assert vectors_in(next(state.index.rows(channels[name].descriptor)), channels[name].column).shape[1] == size
+    assert [len(state.index.learned[name]["words"]) for name in ("bow", "glocal")] == [738, 2048]
+
+
+def test_histogram_intersection_by_hand():
+    wanted, held = np.zeros((1, 9, 2)), np.zeros((3, 9, 2))
+    wanted[0, 0] = held[0, 0] = held[1, 8] = [1, 1]
+    held[2, 0] = [4, 0]
+    # The same; the same words elsewhere, so only the frame's half agrees; one of the two words.
+    assert RegionalBag.similarity(wanted, held) == pytest.approx([1, 0.5, 0.5])
+
+
+def test_dice_by_hand():
+    wanted, held = np.zeros((1, 9, 4)), np.zeros((1, 9, 4))
+    wanted[0, 0], held[0, 3] = [5, 1, 1, 0], [1, 0, 0, 7]
+    assert Glocal.similarity(wanted, held) == pytest.approx([2 * 1 / (3 + 2)])
+
+
+def test_a_feature_that_recurs_everywhere_has_no_vote():
+    distances = np.array([[10, 10, 10], [10, 50, 50]], np.float32)
+    assert margins(Neighbours(distances, np.ones((2, 3), int), None)).tolist() == [[0, 0, 0], [16, 0, 0]]
+
+
+def test_feature_frames_survive_packing():
+    frames = np.random.default_rng(0).uniform([0, 0, 1.8, 0], [640, 360, 200, 360], (500, 4)).astype(np.float32)
+    place, shape = unpack_frames(local_rows(LocalFeatures(np.zeros((500, 32), np.uint8), frames), 640)["frame"])
+    assert abs(place * 640 - frames[:, 0] - 1j * frames[:, 1]).max() < 0.5
+    assert abs(shape * 640 / (frames[:, 2] * np.exp(1j * np.radians(frames[:, 3]))) - 1).max() < 0.08
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_verification_finds_the_placing_among_twice_as_many_false_matches(seed):
+    random = np.random.default_rng(seed)
+    source, target = random.random((2, 2, 60)) + 1j * random.random((2, 2, 60))
+    turn = random.uniform(0.1, 0.6, (2, 60)) * np.exp(2j * np.pi * random.random((2, 60)))
+    true_turn, shift = turn[0, 0], 0.5 + 0.3j
+    turn[0, ::3], target[0, ::3] = true_turn, source[0, ::3] * true_turn + shift
+    scores, maps = verify(Pairs(np.ones((2, 60)), source, target, turn))
+    assert scores[0] > 15 > 3 > scores[1]
+    assert maps[0] == pytest.approx([true_turn, 1j * true_turn, shift], abs=0.01)
+
+
+def test_likeness_tells_a_copy_from_the_same_design_in_other_colours():
+    target, whole = scene(1, (96, 96)), np.array([1, 1j, 0])
+    likeness = Likeness(target, np.ones((96, 96), bool))
+    copy, recoloured, other = (
+        likeness.factor(each.copy(), whole) for each in (target, target[..., ::-1], scene(2, (96, 96)))
+    )
+    assert copy > 1.5 * recoloured > 1.5 * other >= 1.5
