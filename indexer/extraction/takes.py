@@ -57,12 +57,85 @@ def read_takes(
     frames: Iterable[Frame], first: float, last: float, listed: Sequence[ListedShot] | None, resolution: int
 ) -> Iterator[Take]:
     """The takes from `first` to `last` seconds. Frames outside that stretch only inform the cut detector."""
-    shots = listed or ()
-    starts = [shot.start for shot in shots]
-    breaks = sorted({first, last, *(time for shot in shots for time in (shot.start, shot.end) if first < time < last)})
+    stretch = _Stretch(first, last, listed or ())
+    takes = _gathered(_with_stand_ins(_samples_and_cuts(frames, stretch, resolution), stretch), stretch)
+    return (take for take in takes if listed is None or take.listed)
+
+
+class _Stretch:
+    """Part of a video, and its breaks: its own ends, and the starts and ends of listed shots."""
+
+    def __init__(self, first: float, last: float, shots: Sequence[ListedShot]) -> None:
+        self.first, self.last, self.shots = first, last, shots
+        inner = (time for shot in shots for time in (shot.start, shot.end) if first < time < last)
+        self._breaks = sorted({first, last, *inner})
+
+    def holds(self, time: float) -> bool:
+        return self.first <= time + TICK < self.last
+
+    def breaks_around(self, time: float) -> tuple[float, float]:
+        after = bisect.bisect(self._breaks, time + TICK)
+        return self._breaks[after - 1], self._breaks[after]
+
+    def shot_at(self, time: float) -> ListedShot | None:
+        return next((shot for shot in self.shots if shot.start <= time + TICK < shot.end), None)
+
+
+def _samples_and_cuts(
+    frames: Iterable[Frame], stretch: _Stretch, resolution: int
+) -> Iterator[tuple[Sample | None, list[float]]]:
+    """Each sample with the cuts since the sample before, and then None with the cuts after the last.
+
+    A cut is known only a little after it, so samples wait that long. Only sampled frames are converted or held.
+    """
+    detector = CutDetector()
+    waiting: deque[Sample] = deque()
+    cuts: deque[float] = deque()
+
+    def release(until: float) -> Iterator[tuple[Sample, list[float]]]:
+        while waiting and waiting[0].time < until:
+            sample = waiting.popleft()
+            yield sample, [cuts.popleft() for _ in range(bisect.bisect(cuts, sample.time + TICK))]
+
+    due, picture, seen = stretch.first, None, None
+    for frame in frames:
+        cuts.extend(filter(stretch.holds, detector.push(frame.time, frame.glimpse)))
+        if not stretch.holds(frame.time):
+            continue
+        change = np.full(1, 255) if seen is None else cv2.absdiff(frame.glimpse, seen)
+        if frame.time + TICK >= due or change.mean() > JUMP:
+            if picture is None or change.max() > STILLNESS:
+                picture, seen = frame.picture(resolution), frame.glimpse
+            waiting.append(Sample(frame.time, picture))
+            due = min(frame.time + SAMPLE_STEP, stretch.breaks_around(frame.time)[1])
+        yield from release(frame.time - LATENCY)
+    cuts.extend(filter(stretch.holds, detector.finish()))
+    yield from release(np.inf)
+    yield None, list(cuts)
+
+
+def _with_stand_ins(
+    samples: Iterable[tuple[Sample | None, list[float]]], stretch: _Stretch
+) -> Iterator[tuple[Sample, float | None]]:
+    """Each sample with the cut that it follows, if any. A shot that falls between two samples borrows a picture."""
+    before: Sample | None = None
+    for sample, cuts in samples:
+        since, until = before.time if before else -np.inf, sample.time if sample else stretch.last
+        own = cuts.pop() if sample and cuts and cuts[-1] + TICK > stretch.breaks_around(until)[0] else None
+        unseen = (shot.start for shot in stretch.shots if since + TICK < shot.start and shot.end <= until + TICK)
+        if lender := before or sample:
+            for time in sorted(filter(stretch.holds, {*cuts, *unseen})):
+                yield Sample(time, lender.picture), time if time in cuts else None
+        if sample:
+            yield sample, own
+        before = sample
+
+
+def _gathered(samples: Iterable[tuple[Sample, float | None]], stretch: _Stretch) -> Iterator[Take]:
+    """A take ends at a break, at a cut, and when it has grown too long."""
     take: Take | None = None
-    for sample, cut in _samples_and_cuts(frames, breaks, first, last, resolution):
-        passed = breaks[bisect.bisect(breaks, sample.time + TICK) - 1]
+    for sample, cut in samples:
+        passed, coming = stretch.breaks_around(sample.time)
         if take is None or passed > take.start + TICK:
             start = passed
         elif cut is not None:
@@ -72,51 +145,11 @@ def read_takes(
         else:
             take.samples.append(sample)
             continue
-        if take is not None and (listed is None or take.listed):
+        if take is not None:
             take.end = min(take.end, start)
             yield take
-        at = bisect.bisect(starts, sample.time + TICK) - 1
-        shot = shots[at] if at >= 0 and sample.time + TICK < shots[at].end else None
+        shot = stretch.shot_at(sample.time)
         opens = cut is not None or start < TICK or (shot is not None and start < shot.start + TICK)
-        end = breaks[min(bisect.bisect(breaks, sample.time + TICK), len(breaks) - 1)]
-        take = Take(start, end, opens, shot.id if shot else None, [sample])
-    if take is not None and (listed is None or take.listed):
+        take = Take(start, coming, opens, shot.id if shot else None, [sample])
+    if take is not None:
         yield take
-
-
-def _samples_and_cuts(
-    frames: Iterable[Frame], breaks: Sequence[float], start: float, end: float, resolution: int
-) -> Iterator[tuple[Sample, float | None]]:
-    """Each sample, with the time of the cut since the sample before, if there was one.
-
-    A cut is known only a little after it, so samples wait that long. Only sampled frames are converted or held.
-    """
-    detector = CutDetector()
-    waiting: deque[Sample] = deque()
-    cuts: deque[float] = deque()
-
-    def release(until: float) -> Iterator[tuple[Sample, float | None]]:
-        while waiting and waiting[0].time < until:
-            sample, cut = waiting.popleft(), None
-            while cuts and cuts[0] < sample.time + TICK:
-                cut = cuts.popleft()
-            yield sample, cut if cut is not None and cut > start - TICK else None
-
-    due, stretch, last, seen = start, -1, None, None
-    for frame in frames:
-        cuts.extend(detector.push(frame.time, frame.glimpse))
-        if not start <= frame.time + TICK < end:
-            continue
-        now = bisect.bisect(breaks, frame.time + TICK)
-        change = np.full(1, 255) if seen is None else cv2.absdiff(frame.glimpse, seen)
-        if now != stretch or frame.time + TICK >= due or change.mean() > JUMP:
-            if last is None or change.max() > STILLNESS:
-                last, seen = frame.picture(resolution), frame.glimpse
-            waiting.append(Sample(frame.time, last))
-            due, stretch = frame.time + SAMPLE_STEP, now
-        yield from release(frame.time - LATENCY)
-    cuts.extend(detector.finish())
-    yield from release(np.inf)
-    if cuts and cuts[-1] < end - TICK and last is not None and cuts[-1] > start:
-        # A cut after the last sample, as in mid-dissolve at a segment's end, must still open its shot.
-        yield Sample(cuts[-1], last), cuts[-1]

@@ -1,0 +1,33 @@
+"""An index that has grown answers as one that was built at once."""
+
+import shutil
+
+from shotseek import Index, build_index, evaluate
+from shotseek.indexer.derived import publish
+from shotseek.indexer.storage.manifest import Manifest, read_manifest, write_manifest
+from tests.archives import build, film, ids, top
+
+
+def test_the_demo_grown_one_video_at_a_time(demo, tmp_path):
+    grown, videos = tmp_path / "grown", sorted(demo.folder.glob("media/*.mp4"))
+    shutil.copytree(demo.index, grown, ignore=shutil.ignore_patterns("derived"))
+    # The parts stay, as after an interruption, so that nothing has to be decoded.
+    write_manifest(grown, Manifest(read_manifest(grown).settings))
+    for video in videos:
+        assert build_index(video, grown, jobs=1).indexed == 1
+    scores = []
+    for index in grown, demo.index:
+        Index(index).search(demo.topics, tmp_path / "run")
+        scores.append(evaluate(demo.folder / "qrels.txt", tmp_path / "run").overall["map"])
+    assert abs(scores[0] - scores[1]) <= 0.02
+
+
+def test_a_large_index_takes_new_parts_without_a_rebuild(archive, monkeypatch):
+    monkeypatch.setattr(publish, "SMALL_SHARD", 0)
+    before = read_manifest(archive.index).derived
+    build(film(archive.media / "0.mp4", 7), archive.index)
+    after = read_manifest(archive.index).derived
+    assert (after.training, after.shards[:-1]) == (before.training, before.shards)
+    assert [top(archive.index, seed).shot for seed in (1, 7)] == ["a_1", "0_1"]
+    assert [hit.shot for hit in Index(archive.index).find(text="0")] == ["0_1"]
+    assert len(ids(archive.index)) == 7
