@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 
 from shotseek.eval.measures import judged_only, precision_recall
@@ -64,7 +65,7 @@ def review(
     listed, rankings = read_topics(topics, places), [read_run(run) for run in runs]
     truth = read_qrels(qrels) if qrels else {}
     numbers = {topic.number for topic in listed}
-    others = dict.fromkeys(number for each in (*rankings, truth) for number in each if number not in numbers)
+    others = dict.fromkeys(number for number in chain(*rankings, truth) if number not in numbers)
     listed += [Topic(number, ()) for number in others]
     has_zeros = any(judgment.grade == 0 for judgments in truth.values() for judgment in judgments.values())
     unlisted = Verdict.UNJUDGED if has_zeros else Verdict.NOT_RELEVANT

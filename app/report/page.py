@@ -25,7 +25,7 @@ def write_report(
     out: Path,
     *,
     qrels: Path | None = None,
-    top: int = 50,
+    top: int = 35,
     places: Path | None = None,
     skip_unjudged: bool = False,
 ) -> Path:

@@ -58,6 +58,7 @@ def search_csv(here: Here, query: Search) -> Response:
 
 @router.post("/api/topics")
 def save_topic(here: Here, query: Query) -> Response:
+    Search(targets=query.targets, text="" if query.targets else query.text, top=1).hits(here)  # only what runs is saved
     return as_json({"topic": here.judging.save_topic([wanted.target(here) for wanted in query.targets], query.text)})
 
 

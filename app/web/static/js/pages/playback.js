@@ -21,14 +21,17 @@ export async function playback(item) {
   const note = h("span.note");
   const clip = (at) => media("clip", { shot, time: at });
   let piece = null, stopAtEnd = true; // `piece` is the span of the clip that is playing, if one is
+  let following;
   const now = () => (piece?.[0] ?? 0) + video.currentTime;
 
   function load(newPiece, from) {
     piece = newPiece;
     fill(note, piece && waiting("Converting this shot…"));
     video.src = piece ? clip((piece[0] + piece[1]) / 2) : media("video", { file: file.id });
-    video.currentTime = from - (piece?.[0] ?? 0) + NUDGE;
-    video.play().catch(() => {}); // a browser that forbids autoplay still shows its own button
+    video.onloadedmetadata = () => {
+      video.currentTime = from - (piece?.[0] ?? 0) + NUDGE;
+      video.play().catch(() => {}); // a browser that forbids autoplay still shows its own button
+    };
   }
 
   function follow() {
@@ -37,7 +40,8 @@ export async function playback(item) {
       stopAtEnd = false;
       video.pause();
     }
-    if (!video.paused) requestAnimationFrame(follow);
+    cancelAnimationFrame(following);
+    if (!video.paused) following = requestAnimationFrame(follow);
   }
 
   video.onloadeddata = () => fill(note);
@@ -50,8 +54,12 @@ export async function playback(item) {
   load(direct ? null : span, time);
   return {
     file, video, element: frame(file, video, box, note),
-    time: () => Math.max(0, Math.min(now(), (piece?.[1] ?? file.duration) - 2 * NUDGE)),
-    clip: () => clip(now()),
+    time: () => Math.max(0, Math.min(video.readyState ? now() : time, (piece?.[1] ?? file.duration) - 2 * NUDGE)),
+    release() { // lets go of the connection, of which a browser has only six
+      video.removeAttribute("src");
+      video.load();
+    },
+    clip: () => clip(video.readyState ? now() : time),
     replay: () => load(piece, piece?.[0] ?? item.start),
   };
 }

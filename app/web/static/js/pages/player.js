@@ -19,8 +19,7 @@ export function openPlayer(items, at, { judging = false } = {}) {
   let playing = null, turn = 0;
 
   function stop() {
-    playing?.video?.removeAttribute("src");
-    playing?.video?.load(); // lets go of the connection, of which a browser has only six
+    playing?.release?.();
     playing = null;
   }
 
@@ -30,7 +29,7 @@ export function openPlayer(items, at, { judging = false } = {}) {
     stop();
     fill(screen, waiting());
     const loaded = await playback(item).catch((error) => ({ error }));
-    if (mine !== turn || !dialog.open) return loaded.video?.pause();
+    if (mine !== turn || !dialog.open) return loaded.release?.();
     const { file, video, element, error } = loaded;
     playing = error ? null : loaded;
     fill(screen, element ?? [

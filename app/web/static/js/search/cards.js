@@ -59,7 +59,7 @@ export function hitCard(hit, file, play) {
       h("span.tag.rank", {}, String(hit.rank)), when && h("span.tag.time", {}, when),
     ], play, "screen", { "aria-label": joined(`Play hit ${hit.rank}`, file.name, when) }),
     h("div.caption", {},
-      h("b.line", { title: file.path }, file.name), markButtons(hit.shot),
-      h(hit.confident ? "span.why.line" : "span.why.line.unsure", { title: breakdown(hit) }, why(hit))),
+      h("b.line", { title: file.path }, file.name),
+      h(hit.confident ? "span.why.line" : "span.why.line.unsure", { title: breakdown(hit) }, why(hit)), markButtons(hit.shot)),
     speech(hit));
 }

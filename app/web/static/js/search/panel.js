@@ -11,7 +11,7 @@ import { MOST_TARGETS, isEmpty, query, restart, revise, setTarget } from "./quer
 /** The marked part of an example, in a square. */
 function crop({ source, box, width, height }) {
   const [x, y, w, tall] = box ?? [0, 0, width, height];
-  const side = Math.min(w, tall);
+  const side = Math.min(Math.max(w, tall), width, height);
   const style = { width: percent(width / side), left: percent(-(x + (w - side) / 2) / side), top: percent(-(y + (tall - side) / 2) / side) };
   return h("img", { src: media("picture", source), alt: "", style });
 }
@@ -68,7 +68,8 @@ export function queryPanel() {
     const slots = [...query.targets, null].slice(0, MOST_TARGETS);
     fill(targets, slots.map((target, place) => group(place ? "Also in the shot" : "Find", content(target, place))));
     if (hadFocus) targets.querySelector("button").focus();
-    [words.value, clear.hidden] = [query.text, isEmpty()];
+    if (query.text !== words.defaultValue) words.value = words.defaultValue = query.text; // half-typed words stay
+    clear.hidden = isEmpty();
     return drawScope();
   }
   return { element, draw, drawScope };

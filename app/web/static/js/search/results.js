@@ -49,6 +49,8 @@ async function downloadCsv() {
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }
 
+const byName = ([a], [b]) => a.name.localeCompare(b.name);
+
 function listing({ hits, files }) {
   const videos = byVideo(hits, files);
   const order = grouped ? videos.flatMap(([, its]) => its) : hits;
@@ -60,7 +62,7 @@ function listing({ hits, files }) {
   }
   const timed = videos.filter(([file]) => file), more = timed.length - TIMELINES;
   return [
-    timed.length > 0 && h("div.timelines.panel", {}, timed.slice(0, TIMELINES).map(([file, its]) => timelineRow(file, its, play)),
+    timed.length > 0 && h("div.timelines.panel", {}, timed.slice(0, TIMELINES).sort(byName).map(([file, its]) => timelineRow(file, its, play)),
       more > 0 && button(`and ${counted(more, "more video")}`, toggleGrouping, "quiet")),
     grid(hits),
   ];

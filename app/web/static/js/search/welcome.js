@@ -8,7 +8,7 @@ import { choosePicture } from "./intake.js";
 import { faceButton } from "./picker.js";
 import { personTarget, restart } from "./query.js";
 
-const PEOPLE = 12, FILES = 8;
+const PEOPLE = 11, FILES = 8;
 
 const shelf = (title, href, content) =>
   h("section.shelf", {}, h("header.bar", {}, h("h2", {}, title), h("a", { href, "aria-label": `${title}: see all` }, "See all")), content);
