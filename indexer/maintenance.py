@@ -11,8 +11,16 @@ from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.people.corrections import secure_names
 from shotseek.indexer.storage.edits import read_edits
 from shotseek.indexer.storage.folders import is_sound
-from shotseek.indexer.storage.manifest import MANIFEST, Derived, Manifest, paths_under, read_manifest, write_manifest
-from shotseek.indexer.storage.parts import is_whole
+from shotseek.indexer.storage.manifest import (
+    MANIFEST,
+    Derived,
+    Manifest,
+    Source,
+    paths_under,
+    read_manifest,
+    write_manifest,
+)
+from shotseek.indexer.storage.parts import PartSource, is_whole
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.text.subtitles import sidecars
 
@@ -32,8 +40,9 @@ def remove(store: Store, places: Sequence[Path]) -> list[str]:
     """Take files out for good. Returns their paths."""
     with store.writing():
         live = mended(store)
-        unfinished = [source for sources in store.unlisted_parts(live).values() for source in sources]
-        known = {source.path for source in (*live.sources, *live.lost, *unfinished)} | live.skipped.keys()
+        files: list[Source | PartSource] = [*live.sources, *live.lost]
+        files += [source for unfinished in store.unlisted_parts(live).values() for source in unfinished]
+        known = {file.path for file in files} | live.skipped.keys()
         gone = {path for place in places for path in paths_under(known, place)}
         subtitles = {str(file) for path in gone if Path(path).parent.is_dir() for file in sidecars(Path(path))}
         wanted = replace(
@@ -45,7 +54,7 @@ def remove(store: Store, places: Sequence[Path]) -> list[str]:
         secure_names(store, live, wanted.sources)
         # In a small index, what was learned says much about each file, so it is learned again.
         now = publish(store, replace(live, derived=replace(live.derived, provisional=True)), wanted)
-        store.sweep_parts(now, [source for source in (*live.sources, *live.lost, *unfinished) if source.path in gone])
+        store.sweep_parts(now, [file for file in files if file.path in gone])
     return sorted(gone)
 
 

@@ -45,22 +45,19 @@ def make_plan(
     for path in sorted(seen, key=lambda path: listings.get(path) is None):
         origin, listing = origin_of.get(path), listings.get(path)
         displaced = at_path[path] if path in at_path and at_path[path].stem not in recognised else None
-        source = replace(origin, path=path, modified=seen[path].modified) if origin else seen[path]
+        source = _identified(seen[path], origin, displaced, listing, ids)
         if table and not source.still:
             source = replace(source, sample=table.is_sample(Path(path)))
         if origin:
-            plan.sources[origin.stem] = source
+            plan.sources[origin.stem] = replace(source, listing=origin.listing)
             if displaced:  # another indexed file was moved over it
                 del plan.sources[displaced.stem]
-        before = origin or displaced
-        source = replace(source, listing=listing.digest if listing else before and before.listing)
-        source = replace(source, stem=before.stem if before else ids.new_stem(source))
         sound = origin is not None and origin.stem not in plan.lost
         try:
             if listing:
                 ids.claim(source, listing.ids)
                 plan.listings[source.stem] = listing
-            if origin and sound and not afresh and source.listing == origin.listing:
+            if sound and not afresh and source == plan.sources[source.stem]:
                 plan.unchanged += 1
                 continue
             if source.listing and not listing:
@@ -69,6 +66,16 @@ def make_plan(
         except ShotseekError as error:
             plan.skipped[path] = str(error)
     return plan
+
+
+def _identified(
+    file: Source, origin: Source | None, displaced: Source | None, listing: Listing | None, ids: Ids
+) -> Source:
+    """A file keeps the stem and shot table of the source that it is, or else of the one whose place it has taken."""
+    source = replace(origin, path=file.path, modified=file.modified) if origin else file
+    before = origin or displaced
+    source = replace(source, listing=listing.digest if listing else (before or source).listing)
+    return replace(source, stem=before.stem if before else ids.new_stem(source))
 
 
 def _look_at_all(files: Sequence[Path], known: dict[str, Source], plan: Plan) -> dict[str, Source]:
