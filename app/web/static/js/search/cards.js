@@ -25,7 +25,10 @@ function reasons({ channels }) {
   return [...shares].filter(([, share]) => share > WORTH_NAMING * total).sort((a, b) => b[1] - a[1]).map(([reason]) => reason);
 }
 
-const why = (hit) => joined(hit.confident ? "Confident" : "Unsure", reasons(hit).join(", "));
+function why(hit) {
+  const [certainty, evidence] = [hit.confident ? "Confident" : "Unsure", reasons(hit).join(", ")];
+  return evidence ? [h("span.certainty", {}, `${certainty} · `), evidence] : certainty;
+}
 
 const breakdown = (hit) =>
   [`${hit.shot}: score ${hit.score.toFixed(3)}`, ...Object.entries(hit.channels).map(([name, share]) => `${name} ${share.toFixed(3)}`)].join("\n");

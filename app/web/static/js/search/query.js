@@ -69,4 +69,4 @@ export function toggleMark(shot, grade) {
 /** A change that calls for no new search. */
 export const setQuietly = (values) => commit(values, "marks");
 
-export const personTarget = ({ person, name, portrait }) => ({ person, portrait, label: name ?? "Unnamed person" });
+export const personTarget = ({ person, name, portrait }) => ({ person, portrait, label: name ?? "Unnamed" });
