@@ -7,11 +7,12 @@ and publishing is frequent, so that a run of a few seconds passes through all th
 """
 
 import argparse
-import os
+import contextlib
+import io
+import multiprocessing
 import random
 import shutil
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,16 +23,17 @@ import psutil
 from skimage import data
 
 import shotseek
+from shotseek.cli.main import run
+from shotseek.indexer.building import ledger, tasks
 from tests.archives import contents, film, has_ended, still, wait_for
 from tests.clips import write_video
 
-HURRIED_COMMAND = """
-from shotseek.cli.main import run
-from shotseek.indexer.building import ledger, tasks
-ledger.FIRST_PUBLISHING, ledger.LONGEST_WAIT, tasks.SEGMENT, tasks.BATCH = 0, 0.2, 1.5, 2
-print(flush=True)
-run()
-"""
+# Each run starts with its libraries loaded, since a kill while they load would show nothing.
+PROCESSES = multiprocessing.get_context("forkserver")
+LOADED = [
+    "tests.archives",
+    *(f"shotseek.{name}" for name in ("cli.main", "building", "index", "indexer.clustering.c1c")),
+]
 
 
 def make_collection(home: Path) -> list[Path]:
@@ -47,31 +49,35 @@ def make_collection(home: Path) -> list[Path]:
     return [home / "face.png", *(still(home / f"{seed}.png", seed) for seed in (11, 22, 24))]
 
 
-def start(media: Path, index: Path) -> subprocess.Popen[bytes]:
-    """Returns when the command has loaded its libraries, since a kill before that would show nothing."""
-    command = [sys.executable, "-c", HURRIED_COMMAND, "index", media, "--index", index, "--profile=plain", "--jobs=2"]
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    process.stdout.readline()
-    return process
+def hurried_index(media: Path, index: Path, jobs: int) -> None:
+    ledger.FIRST_PUBLISHING, ledger.LONGEST_WAIT, tasks.SEGMENT, tasks.BATCH = 0, 0.2, 1.5, 2
+    sys.argv = ["shotseek", "index", str(media), f"--index={index}", "--profile=plain", f"--jobs={jobs}"]
+    with contextlib.redirect_stderr(io.StringIO()):
+        run()
 
 
-def finish(media: Path, index: Path) -> float:
+def finish(media: Path, index: Path, jobs: int = 2) -> float:
     """Returns the seconds that it took."""
-    with start(media, index) as process:
-        began = time.monotonic()
-    if process.returncode:
-        sys.exit(f"indexing into {index} ended with status {process.returncode}")
+    process = PROCESSES.Process(target=hurried_index, args=(media, index, jobs))
+    process.start()
+    began = time.monotonic()
+    process.join()
+    if process.exitcode:
+        sys.exit(f"indexing into {index} ended with status {process.exitcode}")
     return time.monotonic() - began
 
 
 def kill_after(seconds: float, media: Path, index: Path) -> bool:
     """Returns False if the run had ended by then."""
-    with start(media, index) as process:
-        time.sleep(seconds)
+    process, workers = PROCESSES.Process(target=hurried_index, args=(media, index, 2)), []
+    process.start()
+    process.join(seconds)
+    with contextlib.suppress(psutil.NoSuchProcess):
         workers = psutil.Process(process.pid).children()
-        os.kill(process.pid, signal.SIGKILL)
-    wait_for(lambda: all(map(has_ended, workers)), seconds=10)
-    return process.returncode == -signal.SIGKILL
+    process.kill()
+    process.join()
+    wait_for(lambda: all(map(has_ended, workers)), seconds=30)
+    return process.exitcode == -signal.SIGKILL
 
 
 def parts_of(index: Path) -> dict[str, int]:
@@ -85,6 +91,7 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    PROCESSES.set_forkserver_preload(LOADED)
     chance, kills, failures = random.Random(options.seed), 0, 0
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
@@ -106,7 +113,7 @@ def main() -> None:
             shots = shotseek.Index(index).shots() if (index / "shotseek.json").exists() else []
             answers = bool(shotseek.Index(index).find(examples[1])) if shots else origin.name == "empty"
             before = parts_of(index)
-            finish(media, index)
+            finish(media, index, jobs=1)
             redone = len(before.items() - parts_of(index).items())
             checkup = shotseek.check_index(index)
             good = (
