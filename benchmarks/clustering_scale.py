@@ -1,6 +1,6 @@
 """Time, memory and accuracy of C1C on synthetic face tracks, and the time to add one clip to the result.
 
-usage: python benchmarks/clustering_scale.py [TRACKS]
+usage: python -m benchmarks.clustering_scale [TRACKS]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The share of a shot table's boundaries that the cut detector finds, and the number of shots that it makes.
 
-usage: python benchmarks/cuts.py COLLECTION    (a folder with media/, shots.txt and collection.xml)
+usage: python -m benchmarks.cuts COLLECTION    (a folder with media/, shots.txt and collection.xml)
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Accuracy and one-core time of the face detectors on CMU+MIT, and what the skin filter costs.
 
-usage: python benchmarks/detectors.py SHARED KEPT_MODELS
+usage: python -m benchmarks.detectors SHARED KEPT_MODELS
 HOG models are trained into KEPT_MODELS if they are not there yet.
 """
 

@@ -1,7 +1,5 @@
 """Fit the fusion's weights, and report what they score on topics that the fit has not seen.
 
-usage: fit_fusion.py KEPT COLLECTION... [--profile plain]
-
 Topics that share their channels and are all places, or all not, share weights. The weights go into search/systems.py.
 The expansion's seeds come from the weights that are there now.
 """
@@ -12,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from judged import Collection, average_precision, print_by_group
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
+from benchmarks.judged import Collection, average_precision, print_by_group
 from shotseek.eval.qrels import read_qrels
 from shotseek.search.fusion import confidence
 from shotseek.search.method import Method

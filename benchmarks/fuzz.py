@@ -1,6 +1,6 @@
 """Feed each text parser damaged copies of good files. Any exception but ShotseekError is a failure.
 
-python benchmarks/fuzz.py SECONDS [PARSER...] [--seed N]
+python -m benchmarks.fuzz SECONDS [PARSER...] [--seed N]
 """
 
 import argparse

@@ -1,7 +1,9 @@
-"""What the benchmarks share: a judged collection, and tables in Markdown."""
+"""What the benchmarks share: a judged collection, a measured command, and tables in Markdown."""
 
+import os
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -53,6 +55,28 @@ class Collection:
         """mAP by group."""
         topics = shotseek.evaluate(self.qrels, run, skip_unjudged=True).topics
         return self.by_group({topic: measures["map"] for topic, measures in topics.items()})
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    processor_seconds: float
+    megabytes: int
+    """The peak of its largest process."""
+    output: str
+
+
+def measured(command: Sequence[object]) -> Measured:
+    began = time.perf_counter()
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as child:
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(output)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Measured(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, round(peak / 1e6), output)
 
 
 def average_precision(shots: Iterable[str], grades: Mapping[str, int]) -> float:

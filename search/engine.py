@@ -135,7 +135,7 @@ def _hits(
                 rank,
                 table["id"][shot].decode(),
                 float(scores[shot]),
-                Path(source.path),
+                source.file,
                 start,
                 end,
                 time,

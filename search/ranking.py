@@ -38,9 +38,12 @@ def rank_target(state: State, target: Target, method: Method) -> tuple[Fusion, T
         inform(f"Taking the example for {'an' if kind is TopicType.OBJECT else 'a'} {kind}. --type says otherwise.")
     channels = channels_of(settings)
 
+    def faces_to_compare() -> bool:
+        return len(state.index.clusters) > 0 and any(each.face for each in shown)
+
     def usable(name: str) -> bool:
         allowed = name in channels and (name in method.channels or not method.channels)
-        return allowed and (channels[name].descriptor.unit is not Unit.FACE or any(each.face for each in shown))
+        return allowed and (channels[name].descriptor.unit is not Unit.FACE or faces_to_compare())
 
     @cache
     def queries(descriptor: Descriptor) -> list[Table]:
@@ -48,8 +51,8 @@ def rank_target(state: State, target: Target, method: Method) -> tuple[Fusion, T
         return [(descriptor.describe_example or descriptor.describe)(subject, state.toolkit) for subject in subjects]
 
     recipe = _recipe(method.system.recipes[kind], usable, method.channels)
-    if kind is TopicType.PERSON and not method.channels and not any(each.face for each in shown):
-        inform("No example shows a face, so the search goes by appearance.")
+    if kind is TopicType.PERSON and not method.channels and not faces_to_compare():
+        inform("No face was found in the examples, or none in the index, so the search goes by appearance.")
     for name, weight in recipe.weights.items():
         fusion.add(channels[name], _matches(state, channels[name], queries(channels[name].descriptor), method), weight)
     if recipe.expansion and (method.expand or method.right or method.wrong):
@@ -69,7 +72,7 @@ def _recipe(recipes: Sequence[Recipe], usable: Callable[[str], bool], named: Seq
         middling = float(np.median(list(recipe.weights.values())))
         recipe = replace(recipe, weights={name: recipe.weights.get(name, middling) for name in wanted})
     else:
-        raise ShotseekError("no example shows a face, and --channels names only face channels: add another")
+        raise ShotseekError("there are no faces to compare, and --channels names only face channels: add another")
     return Recipe(*({name: part[name] for name in filter(usable, part)} for part in (recipe.weights, recipe.expansion)))
 
 
@@ -83,7 +86,7 @@ def _subject(shown: Shown, unit: Unit, kind: TopicType, system: System) -> Subje
 
 def _matches(state: State, channel: Channel, queries: Sequence[Table], method: Method) -> list[Matches]:
     index = state.index
-    if isinstance(channel, Identity) and channel.name in index.learned:
+    if isinstance(channel, Identity):
         examples = np.vstack([channel.vectors(query, index.learned[channel.name]) for query in queries])
         return [FaceSearch(channel, state.cast, method).by_examples(examples)]
     if isinstance(channel, Exhaustive):

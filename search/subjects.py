@@ -58,7 +58,8 @@ class Shown:
         return max(self.faces, key=prominence, default=None)
 
     def face_subject(self) -> Subject | None:
-        return Subject(align(self.region.picture, self.face)) if self.face else None
+        picture, face = self.region.picture, self.face
+        return Subject(align(picture, face), setting=(picture, face.box)) if face else None
 
     def scene(self) -> Subject:
         """The marked region, less the people in it."""

@@ -38,8 +38,8 @@ class System:
 
 
 # Fitted by benchmarks/fit_fusion.py.
-THING = Recipe({"whole": 4.0, "patches": 3.3, "sift": 5.8}, {"whole": 6.5, "patches": 1.0, "sift": 1.0})
-PLACE = Recipe({"whole": 3.7, "patches": 1.8, "sift": 3.3}, {"whole": 6.0, "patches": 1.0, "sift": 1.0})
+THING = Recipe({"whole": 9.9, "patches": 3.8, "sift": 9.4}, {"whole": 2.4, "patches": 13.2, "sift": 9.8})
+PLACE = Recipe({"whole": 7.4, "patches": 4.6, "sift": 6.5}, {"whole": 5.6, "patches": 6.5, "sift": 3.5})
 PLAIN_THING = Recipe({"sift": 1.0, "rgb": 0.1, "colour": 0.1}, {"sift": 0.3})
 PLAIN_PLACE = Recipe({"sift": 1.0, "rgb": 0.1, "colour": 0.1}, {"sift": 0.3})
 PERSON = Recipe({"face": 1.0})

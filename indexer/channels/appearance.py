@@ -18,8 +18,8 @@ from shotseek.indexer.storage.parts import Table, length
 FEW_VIEWS = 30  # with about this many, the mean and spread of a collection begin to be trusted
 DAMPING = 5  # mean eigenvalues: only the few directions that all of a collection's views share are turned down
 PATCH_DIMENSIONS = 192
-NEIGHBOURS, PROBES = 200, 12
-BOXED = 100  # the best views get a box
+MOST_RECALLED = 130  # patches; neighbouring ones say much the same
+NEIGHBOURS, PROBES = 200, 10
 
 
 class WholeView(Channel):
@@ -92,28 +92,28 @@ class Patches(Channel):
         _, best = np.unique(near.keyframe[patch, rank] * len(codes) + patch, return_index=True)  # one vote a view
         voted, votes, places = (values[patch[best], rank[best]] for values in (near.keyframe, weights, near.payload))
         scores = np.sqrt(np.bincount(voted, votes, length(keyframes)) / len(codes))
-        boxes = {}
-        for view in np.argsort(-scores)[: min(BOXED, np.count_nonzero(scores))].tolist():
-            own = slice(*np.searchsorted(voted, [view, view + 1]))
-            boxes[view] = _box_of_votes(places[own], votes[own], keyframes["size"][view])
-        return Matches(np.where(keyframes["view"], scores, np.nan), boxes)
+        views, boxes = _boxes_of_votes(voted, places, votes, keyframes["size"])
+        return Matches(np.where(keyframes["view"], scores, np.nan), dict(zip(views.tolist(), boxes, strict=True)))
 
     def recall(self, index: Snapshot, keyframe: int, box: Array | None) -> Table:
         view = index.catalogue.view_of(keyframe)
         rows, size = index.rows_of(self.descriptor, view), index.catalogue.keyframes["size"][view]
         places = patch_places(rows["grid"][0]) * size / size.max()
         inside = slice(None) if box is None else ((places >= box[:2]) & (places <= box[:2] + box[2:])).all(1)
-        return {"patches": patches_in(rows, 0)[inside]}
+        patches = patches_in(rows, 0)[inside]
+        return {"patches": patches[:: len(patches) // MOST_RECALLED + 1]}
 
 
 def _codes(patches: Array, learned: Table) -> Array:
     return np.packbits((patches - learned["mean"]) @ learned["projection"] > 0, axis=1)
 
 
-def _box_of_votes(packed: Array, votes: Array, size: Array) -> Array:
-    """The box with the centre and spread of the voting patches, and at least a patch across."""
-    places = np.column_stack([packed & 255, packed >> 8]) / 256 * size / size.max()
-    shares = votes**2 / (votes**2).sum()
-    centre = shares @ places
-    sides = np.sqrt(12 * shares @ (places - centre) ** 2 + 1 / MOST_PATCHES)
-    return np.concatenate([centre - sides / 2, sides])
+def _boxes_of_votes(voted: Array, packed: Array, votes: Array, sizes: Array) -> tuple[Array, Array]:
+    """The views with votes, and for each the box with the centre and spread of its voted patches."""
+    views, firsts = np.unique(voted, return_index=True)
+    places = np.column_stack([packed & 255, packed >> 8]) / 256 * sizes[voted] / sizes[voted].max(1, keepdims=True)
+    weights = votes[:, None].astype(float) ** 2
+    total, first, second = (np.add.reduceat(weights * places**power, firsts) for power in range(3))
+    centres = first / total
+    sides = np.sqrt(12 * (second / total - centres**2) + 1 / MOST_PATCHES)  # a uniform spread's, and at least a patch
+    return views, np.hstack([centres - sides / 2, sides])

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from shotseek.common.arrays import Array, Picture
+from shotseek.common.boxes import Box
 from shotseek.indexer.storage.parts import Table
 from shotseek.indexer.toolkit import Toolkit
 
@@ -46,6 +47,8 @@ class Subject:
     """(height, width) bool: what has changed in a keyframe, or an example's target."""
     scene: bool = False
     """Whether an example shows a place, which fills a frame, and not a thing, which may be small in one."""
+    setting: tuple[Picture, Box] | None = None
+    """For a face: the picture that it was cut from, and its box there."""
 
     def around_target(self, margin: float) -> tuple[Picture, Array]:
         """The picture and mask, cropped to the mask's box, widened by this share of its sides."""

@@ -4,11 +4,14 @@ import cv2
 import numpy as np
 
 from shotseek.common.arrays import Array, Picture
+from shotseek.common.boxes import Box
 from shotseek.features.classical.colour import colour_moments, rgb_histogram
 from shotseek.features.classical.keypoints import harris_hessian_points
 from shotseek.features.classical.lbp import grid_lbp
 from shotseek.features.dinov2 import DIMENSIONS
 from shotseek.features.faces.descriptors import face_lbp, facial_points
+from shotseek.features.faces.face import CROP_SIDE
+from shotseek.features.faces.figure import figure
 from shotseek.features.sift import LocalFeatures, fixed_rotation, sift, sift_at
 from shotseek.indexer.channels.channel import Descriptor, Subject, Unit
 from shotseek.indexer.storage.parts import Table, blob
@@ -28,9 +31,14 @@ def _frame_statistics(picture: Picture, mask: Array | None = None) -> Table:
     return {name: measure(picture, mask)[None].astype(np.float16) for name, measure in measures.items()}
 
 
-def _face_texture(subject: Subject, _: Toolkit) -> Table:
+def _face_texture(subject: Subject, toolkit: Toolkit) -> Table:
+    vectors = {"points": facial_points(subject.picture), "lbp": face_lbp(subject.picture)}
+    if toolkit.settings.dinov2 and not toolkit.settings.face_model:
+        vectors["figure"] = figure(
+            toolkit.dinov2, *subject.setting or (subject.picture, Box(0, 0, CROP_SIDE, CROP_SIDE))
+        )
     table: Table = {}
-    for name, vector in (("points", facial_points(subject.picture)), ("lbp", face_lbp(subject.picture))):
+    for name, vector in vectors.items():
         step = max(np.abs(vector).max(), 1e-9) / 127
         table |= {name: np.rint(vector / step).astype(np.int8)[None], f"{name}_step": np.array([step], np.float32)}
     return table

@@ -9,7 +9,7 @@ import numpy as np
 
 from shotseek.common.arrays import Array
 
-HYPOTHESES = 24  # each of a keyframe's strongest matches proposes a shift, scale and rotation
+HYPOTHESES = 12  # each of a keyframe's strongest matches proposes a shift, scale and rotation
 SLACK, SLACK_GROWTH = 0.05, 0.2  # of the example's size: one match places its own surroundings best
 FINE_SLACK, PLACE_NOISE = 0.04, 0.003  # after an affine fit: of the example's size, and of the keyframe's
 SHAPE_SLACK, FINE_SHAPE_SLACK = 0.6, 0.8  # a match's scale and rotation, against the hypothesis's
@@ -46,8 +46,8 @@ def verify(pairs: Pairs) -> tuple[Array, Array]:
 def _best_hypotheses(pairs: Pairs) -> tuple[Array, Array]:
     source, target, turn = (values[:, :HYPOTHESES, None] for values in (pairs.source, pairs.target, pairs.turn))
     offsets = pairs.source[:, None] - source
-    agree = abs((pairs.target[:, None] - target) / turn - offsets) < SLACK + SLACK_GROWTH * abs(offsets)
-    agree &= abs(pairs.turn[:, None] / turn - 1) < SHAPE_SLACK
+    agree = abs((pairs.target[:, None] - target) * (1 / turn) - offsets) < SLACK + SLACK_GROWTH * abs(offsets)
+    agree &= abs(pairs.turn[:, None] * (1 / turn) - 1) < SHAPE_SLACK
     support = (agree @ pairs.weight[..., None])[..., 0] * (pairs.weight[:, :HYPOTHESES] > 0)
     rows, best = np.arange(len(support)), support.argmax(1)
     return agree[rows, best] & (pairs.weight > 0), pairs.turn[rows, best]

@@ -43,8 +43,6 @@ class Identity(Channel):
             save_table(folder, self.name, {"vector": np.concatenate(vectors)})
 
     def match(self, query: Table, index: Snapshot) -> Matches:
-        if self.name not in index.learned:
-            return Matches(np.empty(0))
         return Matches(self.similarities(self.vectors(query, index.learned[self.name])[0], index))
 
     def similarities(self, vector: Array, index: Snapshot) -> Array:
@@ -76,21 +74,22 @@ class LearnedIdentity(Identity):
 
 
 class ClassicalIdentity(Identity):
-    """The facial points and face LBP, each compensated, side by side."""
+    """The facial points, face LBP and, where DINOv2 is at hand, the figure: each compensated, side by side."""
 
-    columns: ClassVar = {"points": 1 / 3, "lbp": 2 / 3}
-    """Each one's share of the similarity."""
+    columns: ClassVar = {"points": 1, "lbp": 2, "figure": 4}
+    """Each one's weight in the similarity."""
 
     def train(self, sample: Table, total: int) -> Table:
         return {
             f"{column}-{name}": values
             for column in self.columns
+            if column in sample
             for name, values in learn_compensation(vectors_in(sample, column), sample["track"]).items()
         }
 
     def vectors(self, rows: Table, learned: Table) -> Array:
-        halves = []
-        for column, share in self.columns.items():
+        pieces = []
+        for column in filter(rows.__contains__, self.columns):
             own = {name.removeprefix(f"{column}-"): values for name, values in learned.items()}
-            halves.append(compensate(own, vectors_in(rows, column)) * share**0.5)
-        return unit(np.hstack(halves))
+            pieces.append(compensate(own, vectors_in(rows, column)) * self.columns[column] ** 0.5)
+        return unit(np.hstack(pieces))

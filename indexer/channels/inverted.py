@@ -13,10 +13,10 @@ from shotseek.indexer.storage.folders import save_index
 
 MOST_LISTS = 8192
 SMALL_INDEX = 2000  # keyframes
-POINTS_A_WORD = 24  # to learn from
+POINTS_A_WORD = 16  # to learn from
 MARGIN_UNIT = 10  # bits
 CHANCE_DISTANCE = 60  # bits; stands for the last neighbour's distance where there are too few
-ROUNDS = 5  # of k-means; more make no better ranking
+ROUNDS = 3  # of k-means; more make no better ranking
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Neighbours:
 
 
 def list_count(total: int) -> int:
-    return min(MOST_LISTS, max(1, round(total**0.5 / 2)))
+    return min(MOST_LISTS, max(1, round(total**0.5)))
 
 
 def reach(index: Snapshot) -> float:

@@ -23,10 +23,10 @@ from shotseek.indexer.toolkit import Toolkit
 LARGEST_VIEW, SMALL_VIEWS = 640, (200, 100)  # pixels across the target: as it is, and as it may look in footage
 MOST_ENLARGED = 4
 MARGIN = 0.1  # features at the target's edge need what lies around it
-MOST_FEATURES = 2000  # of one view
+MOST_FEATURES, MOST_RECALLED = 1200, 400  # of one view, and of a first hit; the largest are kept
 NEIGHBOURS, PROBES = 50, 8
-VERIFIED, MATCHES = 250, 192  # the keyframes with most votes, and the strongest matches of each
-COMPARED = 50  # the best verified keyframes, whose thumbnails are compared with the example
+VERIFIED, MATCHES = 200, 160  # the keyframes with most votes, and the strongest matches of each
+COMPARED = 30  # the best verified keyframes, whose thumbnails are compared with the example
 FEWEST_RECALLED = 8
 
 
@@ -95,8 +95,9 @@ class LocalMatch(Channel):
         x, y, w, h = (0, 0, *size / size.max()) if box is None else box
         place, shape = unpack_frames(rows["frame"])
         place -= complex(x, y)
-        inside = (place.real >= 0) & (place.real <= w) & (place.imag >= 0) & (place.imag <= h)
-        if inside.sum() < FEWEST_RECALLED:
+        inside = np.flatnonzero((place.real >= 0) & (place.real <= w) & (place.imag >= 0) & (place.imag <= h))
+        inside = inside[np.argsort(-abs(shape[inside]))[:MOST_RECALLED]]
+        if len(inside) < FEWEST_RECALLED:
             return {}
         side = max(w, h)
         found = {"code": rows["code"][inside], "place": place[inside] / side, "shape": shape[inside] / side}

@@ -12,7 +12,7 @@ from shotseek.common.arrays import Array
 
 @dataclass(frozen=True)
 class Problem:
-    """n face tracks to be grouped into people. Only C1C heeds `together`, `groups` and `fresh`."""
+    """n face tracks to be grouped into people. Only C1C heeds `together`, `groups`, `fresh` and `quality`."""
 
     vectors: Array
     """(n, d) float32: each track's mean embedding, of length 1."""
@@ -31,6 +31,8 @@ class Problem:
     """The number of classes, for the methods that need one."""
     fresh: Array | None = None
     """(n,) bool: the tracks added since `groups` was found. The other groups are not compared with each other again."""
+    quality: Array | None = None
+    """(n,) from 0 to 1: that of each track's best face."""
 
 
 class Clusterer(Protocol):

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from shotseek.common.arrays import Array
+from shotseek.common.boxes import paired_overlaps
 from shotseek.indexer.channels.channel import Descriptor, Unit
 from shotseek.indexer.shots.tables import ListedShot
 from shotseek.indexer.storage.manifest import Source
@@ -29,6 +30,7 @@ EMPTY: dict[str, Table] = {
     "faces": {"track": _NUMBERS, "time": _TIMES, "box": _BOXES, "quality": np.empty(0, np.float32), **_PLACE},
 }
 OUT_OF_SIGHT = 1.5  # seconds between sightings: longer than a face is followed
+ONE_FACE = 0.25  # overlap from which two tracks may have followed the same face
 REFERS_TO = {"shot": "shots", "track": "tracks", "part": "parts"}
 
 
@@ -150,12 +152,14 @@ class Catalogue:
         tracks, times = self.sightings["track"], self.sightings["time"]
         order = np.lexsort((times, self.tracks["shot"][tracks]))
         tracks, times, shots = tracks[order].astype(np.int64), times[order], self.tracks["shot"][tracks[order]]
+        boxes = self.sightings["box"][order]
         pairs, firsts, gap = [np.empty(0, np.int64)], np.arange(len(order)), 0
         while len(firsts):
             gap += 1
             firsts = firsts[firsts + gap < len(order)]
             firsts = firsts[(times[firsts + gap] == times[firsts]) & (shots[firsts + gap] == shots[firsts])]
-            pairs.append(np.unique(tracks[firsts] << 32 | tracks[firsts + gap]))
+            apart = firsts[paired_overlaps(boxes[firsts], boxes[firsts + gap]) < ONE_FACE]
+            pairs.append(np.unique(tracks[apart] << 32 | tracks[apart + gap]))
         return np.column_stack(np.divmod(np.unique(np.concatenate(pairs)), 2**32))
 
     @cached_property

@@ -28,9 +28,9 @@ def cluster_tracks(
         groups = _carried_over(earlier, snapshot)
         fresh = groups < 0
         groups[fresh] = groups.max() + 1 + np.arange(fresh.sum())
-    vectors = channel.track_vectors(snapshot)
+    vectors, quality = channel.track_vectors(snapshot), catalogue.faces["quality"][catalogue.best_faces]
     labels = load_clusterer(method)(
-        Problem(vectors, catalogue.together, channel.threshold, crops, groups, people, fresh)
+        Problem(vectors, catalogue.together, channel.threshold, crops, groups, people, fresh, quality)
     )
     with new_folder(snapshot.store, "clusters") as folder:
         save_table(folder, "tracks", {"cluster": labels})

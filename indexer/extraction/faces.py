@@ -67,7 +67,10 @@ def _described(track: Track, take: Take, toolkit: Toolkit) -> _Described:
     chosen = [candidates[at] for at in sorted(load_selector(toolkit.settings.selector).select(candidates, count))]
     if len(track.detections) == 1 and take.end - take.start > 2 * DETECTION_STEP and quality(chosen[0]) < GLIMPSE:
         chosen = []
-    faces = [_Face(each, quality(each), describe(Subject(each.crop), {Unit.FACE}, toolkit)) for each in chosen]
+    pictures, faces = {sample.time: sample.picture for sample in take.samples}, []
+    for each in chosen:
+        subject = Subject(each.crop, setting=(pictures[each.time], each.face.box))
+        faces.append(_Face(each, quality(each), describe(subject, {Unit.FACE}, toolkit)))
     return _Described(track.boxes(), faces)
 
 

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from shotseek.indexer.settings import Settings
 
 FORMAT = 1
 MANIFEST = "shotseek.json"
+
+_parsed_path = lru_cache(maxsize=4096)(Path)  # parsing paths would be a third of the cost of a thousand hits
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,15 @@ class Source:
     def all_parts(self) -> list[str]:
         return [*self.parts, self.subtitles] if self.subtitles else self.parts
 
+    @property
+    def file(self) -> Path:
+        return _parsed_path(self.path)
+
     def in_pixels(self, box: Iterable[float]) -> Box:
         """A stored box, in shares of the longer side, as whole display pixels inside the picture."""
-        x, y, w, h = (value * max(self.width, self.height) for value in box)
-        left, right = (round(min(max(edge, 0), self.width)) for edge in (x, x + w))
-        top, bottom = (round(min(max(edge, 0), self.height)) for edge in (y, y + h))
+        side, (x, y, w, h) = max(self.width, self.height), box
+        left, top = min(max(round(x * side), 0), self.width), min(max(round(y * side), 0), self.height)
+        right, bottom = min(max(round((x + w) * side), 0), self.width), min(max(round((y + h) * side), 0), self.height)
         return Box(left, top, right - left, bottom - top)
 
 

@@ -155,8 +155,9 @@ def read_owned(path: Path, name: str, owner: int) -> Table:
 
 def read_jpegs(path: Path, name: str, rows: Array) -> Array:
     with _opened(path) as file:
-        column = file[name]["jpeg"]
-        return np.concatenate([blob(column[row].tobytes()) for row in rows])
+        wanted, places = np.unique(rows, return_inverse=True)  # HDF5 reads rows in rising order only
+        files: Array = file[name]["jpeg"][wanted][places]
+        return files
 
 
 def read_part(path: Path, without: Collection[str] = ()) -> Part:

@@ -9,6 +9,7 @@ from shotseek.features.faces.selection.selector import Candidate, in_time_order
 
 HALF_SIZE = 24.0  # px: the side of a face that earns half marks; embeddings decay quickly below about this
 HALF_SHARPNESS = 0.1  # the `sharpness` that earns half marks: that of a face smeared by quick motion
+FAINT = 16.0  # spread of grey levels below which edges are mostly noise
 PROFILE_WORTH = 0.25  # a profile still says something about who it is
 TWIN_WORTH = 0.5  # what is left of a frame's quality when the same moment is already chosen
 
@@ -35,7 +36,7 @@ def sharpness(candidate: Candidate) -> float:
     """The spread of the Laplacian over that of the grey levels, in the middle of the face. Lighting cancels out."""
     grey = cv2.cvtColor(candidate.crop[32:104, 24:88], cv2.COLOR_BGR2GRAY)
     edges, levels = (cv2.meanStdDev(plane)[1].item() for plane in (cv2.Laplacian(grey, cv2.CV_16S), grey))
-    return float(edges / max(levels, 1.0))
+    return float(edges / max(levels, FAINT))
 
 
 class QualitySelector:
