@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LAYERS := common eval features indexer search
 
-.PHONY: install demo test lint types clean
+.PHONY: install demo test docs lint types clean
 
 install: .venv/installed
 
@@ -24,6 +24,9 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile
+
+docs: .venv/installed
+	$(BIN)/python docs/make_cli_reference.py > docs/cli.md
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -19,6 +19,7 @@ FEWEST_SHOTS = 2  # relevant to a compound topic
 MOST_COMPOUNDS = 25  # of each kind
 SYSTEMS = {
     "default": ("default", {}),
+    "default, no face model": ("no-face-model", {}),
     "default, no learned model": ("plain", {}),
     "nii1": ("classic", {"system": "nii1"}),
     "nii1-l2": ("classic", {"system": "nii1-l2"}),

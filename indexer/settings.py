@@ -28,7 +28,8 @@ STILL_FACTOR = 1.6  # a still is seen once, where a shot is seen again and again
 
 PROFILES = {
     "default": Settings(),
-    # What "default" comes to where no model can be had.
+    # What "default" comes to where the face models cannot be had, and where no model can.
+    "no-face-model": Settings("no-face-model", detector="haar", face_model=None),
     "plain": Settings("plain", detector="haar", face_model=None, dinov2=False),
     # NII's systems compare every frontal face of every keyframe.
     "classic": Settings(

@@ -61,14 +61,17 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
         raise ShotseekError(topic.refusal)
     index, visual = state.index, tuple(name for name in options.channels if name != TEXT)
     right, wrong = ([index.shot_number(shot) for shot in shots] for shots in (options.right, options.wrong))
-    method = Method(SYSTEMS[options.system], visual, options.expand, right, wrong)
+    # Of several targets, a wrong shot may well show one, so it teaches nothing about any.
+    method = Method(SYSTEMS[options.system], visual, options.expand, right, wrong if len(topic.targets) < 2 else ())
     targets = topic.targets if visual or not options.channels else ()
     words = options.text.strip() or ("" if targets else topic.text.strip())
     if not targets and not words:
         raise ShotseekError("there is nothing to search for: give an example, a person or words")
     ranked = [rank_target(state, target, method) for target in targets]
     fusions = [fusion for fusion, _ in ranked]
-    shares = {name: share for fusion in fusions for name, share in fusion.shares.items()}
+    shares: dict[str, Array] = {}
+    for name, share in (item for fusion in fusions for item in fusion.shares.items()):
+        shares[name] = shares.get(name, 0) + share
     allowed = _allowed(index, options)
     if words:
         shares[TEXT] = text_scores(index, words)

@@ -26,14 +26,17 @@ class FaceSearch:
 
     def by_examples(self, examples: Array) -> Matches:
         """`examples` is (n, d)."""
-        wanted = unit(examples.mean(0))
-        scores = self._likeness(np.vstack([examples, wanted]) if len(examples) > 1 else examples)
-        first_hits = self._first_hits(wanted) if self.method.expand else []
-        seeds = np.union1d(first_hits, self._hits_in(self.method.right, scores)).astype(int)
-        seeds = seeds[~np.isin(self.cast.index.catalogue.tracks["shot"][seeds], self.method.wrong)]
-        if len(seeds):
-            wanted = unit(wanted + SEED_PULL * len(seeds) / (len(seeds) + 1) * unit(self.cast.vectors[seeds].mean(0)))
-            scores = self._likeness(wanted[None])
+        shown = wanted = unit(examples.mean(0))
+        scores = self._likeness(np.vstack([examples, shown]) if len(examples) > 1 else examples)
+        known = self._hits_in(self.method.right, scores) + (self._first_hits(shown) if self.method.expand else [])
+        for blind in (self.method.expand and self.channel.blind_rounds) or (0,):
+            best = np.argsort(-(self.cast.vectors @ wanted), kind="stable")[:blind] if blind else []
+            seeds = np.union1d(known, best).astype(int)
+            seeds = seeds[~np.isin(self.cast.index.catalogue.tracks["shot"][seeds], self.method.wrong)]
+            if len(seeds):
+                pull = SEED_PULL * len(seeds) / (len(seeds) + 1)
+                wanted = unit(shown + pull * unit(self.cast.vectors[seeds].mean(0)))
+                scores = self._likeness(wanted[None])
         if self.method.expand:
             scores = (1 - PERSON_SAY) * scores + PERSON_SAY * (self.cast.centres @ wanted)[
                 self.cast.people[self._tracks]

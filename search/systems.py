@@ -40,11 +40,13 @@ class System:
 # Fitted by benchmarks/fit_fusion.py.
 THING = Recipe({"whole": 9.9, "patches": 3.8, "sift": 9.4}, {"whole": 2.4, "patches": 13.2, "sift": 9.8})
 PLACE = Recipe({"whole": 7.4, "patches": 4.6, "sift": 6.5}, {"whole": 5.6, "patches": 6.5, "sift": 3.5})
-PLAIN_THING = Recipe({"sift": 1.0, "rgb": 0.1, "colour": 0.1}, {"sift": 0.3})
-PLAIN_PLACE = Recipe({"sift": 1.0, "rgb": 0.1, "colour": 0.1}, {"sift": 0.3})
+PLAIN_THING = Recipe({"sift": 10, "rgb": 0.5, "colour": 0.5, "lbp": 0.5, "bow": 0.5}, {"sift": 8, "rgb": 0.5})
+PLAIN_PLACE = Recipe({"sift": 10, "rgb": 0.5, "colour": 0.5, "lbp": 0.5, "bow": 0.5}, {"sift": 8, "rgb": 0.5})
 PERSON = Recipe({"face": 1.0})
 CHARACTER = Recipe({"face": 6.0, **THING.weights}, THING.expansion)
-CLASSIC_PERSON = Recipe({"classic-face": 1.0, "whole": 1, "patches": 1, "rgb": 0.1})
+CLASSIC_PERSON = Recipe(
+    {"classic-face": 19.3, "whole": 0.1, "patches": 1.2, "rgb": 1.0}, {"whole": 11.4, "patches": 2.8}
+)
 
 _FRAME = {"colour": 1.0, "lbp": 1.0, "bow": 1.0}
 _NII_PERSON = (Recipe({"facial-points": 300.0, "face-lbp": 300.0, **_FRAME}), Recipe(_FRAME))

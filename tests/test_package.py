@@ -1,5 +1,6 @@
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -61,6 +62,15 @@ def test_indexing_and_searching_load_no_reference_method(demo, tmp_path):
     assert "shotseek.indexer.clustering.c1c" in loaded
     assert not [name for name in loaded if ".reference" in name and name.startswith("shotseek")]
     assert not loaded & {"sklearn", "torch"}
+
+
+def test_the_command_line_reference_names_every_command_and_option():
+    made = subprocess.run(
+        [sys.executable, ROOT / "docs/make_cli_reference.py"], check=True, capture_output=True, text=True
+    )
+    kept = (ROOT / "docs/cli.md").read_text()
+    # Not the whole text, whose layout is Typer's and changes with its version.
+    assert re.findall(r"^## .*|^  --[\w-]+", kept, re.M) == re.findall(r"^## .*|^  --[\w-]+", made.stdout, re.M)
 
 
 @pytest.fixture(scope="module")

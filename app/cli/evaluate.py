@@ -17,7 +17,7 @@ LISTED_TOPICS = 5  # in a notice
 
 def evaluate(
     qrels: Annotated[Path, typer.Argument(metavar="QRELS", help="The judgments, in four or five columns.")],
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs, as TREC text or NIST's XML.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Runs, as TREC text or NIST's XML.")],
     per_topic: Annotated[bool, typer.Option("-q", "--per-topic", help="Print each topic's measures too.")] = False,
     skip_unjudged: Annotated[bool, typer.Option("--skip-unjudged", help="Leave out the shots judged -1.")] = False,
     depth: Annotated[

@@ -13,12 +13,12 @@ from shotseek.common.clock import clock
 
 
 def index(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Videos, stills and folders of them.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Videos, stills and folders of them.")],
     index: IndexFolder = DEFAULT_INDEX,
     shots: Annotated[Path | None, typer.Option(metavar="FILE|DIR", help="Take the shots from this table.")] = None,
     collection: Annotated[Path | None, typer.Option(metavar="FILE", help="The XML that maps its ids to files.")] = None,
     profile: Annotated[
-        str | None, typer.Option(metavar="NAME", help="default; plain (no learned model); classic (NII's settings).")
+        str | None, typer.Option(metavar="NAME", help="default, no-face-model, plain (no model) or classic (NII).")
     ] = None,
     resolution: Annotated[
         int | None, typer.Option(metavar="PIXELS", help="Describe video at this longer side (640).")
@@ -97,7 +97,7 @@ def _progress() -> Iterator[Callable[[float], None]]:
 
 
 def remove(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Indexed files, or folders of them.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Indexed files, or folders of them.")],
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:

@@ -52,7 +52,7 @@ def ranked(
 
 @app.command()
 def tracks(
-    person: Annotated[str | None, typer.Argument(metavar="[PERSON]")] = None,
+    person: Annotated[str | None, typer.Argument(metavar="PERSON")] = None,
     index: IndexFolder = DEFAULT_INDEX,
     as_json: AsJson = False,
     models: ModelFolder = None,
@@ -84,7 +84,7 @@ def name(
 
 @app.command()
 def merge(
-    people: Annotated[list[str], typer.Argument(metavar="PERSON...")],
+    people: Annotated[list[str], typer.Argument(metavar="PERSON")],
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:
@@ -97,7 +97,7 @@ def merge(
 
 @app.command()
 def split(
-    tracks: Annotated[list[str], typer.Argument(metavar="TRACK...")],
+    tracks: Annotated[list[str], typer.Argument(metavar="TRACK")],
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:

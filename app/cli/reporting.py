@@ -10,7 +10,7 @@ from shotseek.cli.output import tell
 
 
 def report(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="One run, or several to compare.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="One run, or several to compare.")],
     topics: Annotated[Path, typer.Option("--topics", metavar="TOPICS", help="The topics that were run.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier report's.")],
     qrels: Annotated[Path | None, typer.Option("--qrels", metavar="QRELS", help="Mark and score by these.")] = None,

@@ -34,7 +34,7 @@ WHOLE = "-"
 
 
 def find(
-    images: Annotated[Pictures, typer.Argument(metavar="[IMAGE...]", help="Pictures, or VIDEO@SECONDS.")] = None,
+    images: Annotated[Pictures, typer.Argument(metavar="IMAGE", help="Pictures, or VIDEO@SECONDS.")] = None,
     box: Annotated[Pictures, typer.Option(metavar="X,Y,W,H", help="The target in each IMAGE; - for none.")] = None,
     mask: Annotated[Pictures, typer.Option(metavar="FILE", help="The same as a picture, white on the target.")] = None,
     polygon: Annotated[Pictures, typer.Option(metavar="X,Y,X,Y...", help="The same as vertices.")] = None,

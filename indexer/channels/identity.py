@@ -25,6 +25,8 @@ class Identity(Channel):
     threshold: float
     """The similarity above which two faces are taken for one person."""
     scale = Scale.ABSOLUTE
+    blind_rounds: ClassVar[tuple[int, ...]] = ()
+    """How many first hits are taken for the person in each round of expansion, however unsure they are."""
 
     @property
     def seed_likeness(self) -> float:
@@ -76,6 +78,7 @@ class LearnedIdentity(Identity):
 class ClassicalIdentity(Identity):
     """The facial points, face LBP and, where DINOv2 is at hand, the figure: each compensated, side by side."""
 
+    blind_rounds = (3, 6)  # these vectors are seldom sure, and so leave most tracks unclustered
     columns: ClassVar = {"points": 1, "lbp": 2, "figure": 4}
     """Each one's weight in the similarity."""
 
