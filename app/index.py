@@ -10,6 +10,7 @@ import numpy as np
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
+from shotseek.common.threads import single_threaded_blas
 from shotseek.eval.qrels import read_qrels
 from shotseek.eval.runs import MAX_SHOTS
 from shotseek.features.models.runtime import Runtime
@@ -103,7 +104,8 @@ class Index:
         return run
 
     def _run(self, topic: Topic, options: Options) -> list[Hit]:
-        return self._session.answer(lambda state: run_topic(state, topic, options))
+        with single_threaded_blas():
+            return self._session.answer(lambda state: run_topic(state, topic, options))
 
     def shots(self, file: str | None = None) -> list[Shot]:
         """All shots in order of path and time, or those of the file with this id."""

@@ -40,8 +40,8 @@ class System:
 # Fitted by benchmarks/fit_fusion.py.
 THING = Recipe({"whole": 9.9, "patches": 3.8, "sift": 9.4}, {"whole": 2.4, "patches": 13.2, "sift": 9.8})
 PLACE = Recipe({"whole": 7.4, "patches": 4.6, "sift": 6.5}, {"whole": 5.6, "patches": 6.5, "sift": 3.5})
-PLAIN_THING = Recipe({"sift": 10, "rgb": 0.5, "colour": 0.5, "lbp": 0.5, "bow": 0.5}, {"sift": 8, "rgb": 0.5})
-PLAIN_PLACE = Recipe({"sift": 10, "rgb": 0.5, "colour": 0.5, "lbp": 0.5, "bow": 0.5}, {"sift": 8, "rgb": 0.5})
+PLAIN_THING = Recipe({"sift": 14.5, "rgb": 0.9, "colour": 1.0, "bow": 1.2}, {"sift": 10.6, "rgb": 1.8})
+PLAIN_PLACE = Recipe({"sift": 12.5, "rgb": 0.1, "colour": 2.0, "lbp": 3.0}, {"sift": 3.7, "rgb": 3.6})
 PERSON = Recipe({"face": 1.0})
 CHARACTER = Recipe({"face": 6.0, **THING.weights}, THING.expansion)
 CLASSIC_PERSON = Recipe(
