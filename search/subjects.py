@@ -9,7 +9,6 @@ import cv2
 from shotseek.common.arrays import Picture
 from shotseek.common.boxes import Box
 from shotseek.features.faces.face import Face, align
-from shotseek.features.pictures import shrink
 from shotseek.features.region import Region
 from shotseek.indexer.channels.channel import Subject
 from shotseek.indexer.toolkit import Toolkit
@@ -21,7 +20,7 @@ SURROUNDINGS = 0.5  # of a marked region's size: a detector needs to see the hea
 SMALL_REGION = 200  # pixels; smaller surroundings are enlarged to this, so that a tiny face is found
 MOSTLY_MARKED = 0.3  # of a face's box, for it to be the target's; a whole person's outline may miss hair and ears
 PORTRAIT_SHARE = 0.03  # of the region, covered by a face, from which the example is taken for a person
-WIDE_SHARE = 0.5  # of the picture: a marked region this large, with people in it or cut out of it, is a place
+WIDE_SHARE = 0.5  # of the picture: a marked region this large, with small faces in it, is a place
 BODY = Box(-1.2, -0.4, 3.4, 9.0)  # in face sizes, from the face's corner
 LEAST_SCENE = 0.1  # of the marked region must be left when the people are taken out
 
@@ -40,10 +39,7 @@ class Shown:
         margin = int(max(w, h) * SURROUNDINGS)
         left, top = max(0, x - margin), max(0, y - margin)
         found = _detect(self.region.picture[top : y + h + margin, left : x + w + margin], self.toolkit)
-        moved = [
-            Face(face.box._replace(x=face.box.x + left, y=face.box.y + top), face.score, face.landmarks + [left, top])  # noqa: RUF005
-            for face in found
-        ]
+        moved = [face.moved(1, left, top) for face in found]
         return [face for face in moved if self._marked(face.box) >= MOSTLY_MARKED * min(face.box.w * face.box.h, w * h)]
 
     @cached_property
@@ -103,15 +99,10 @@ def _detect(picture: Picture, toolkit: Toolkit) -> list[Face]:
     """At a size that suits the detector, and if that finds nothing sure in a large picture, at twice that."""
     longer, faces = max(picture.shape), []
     for side in dict.fromkeys(max(min(longer, each), SMALL_REGION) for each in (DETECTION_SIDE, 2 * DETECTION_SIDE)):
-        view = (
-            shrink(picture, side)
-            if side <= longer
-            else cv2.resize(picture, None, fx=side / longer, fy=side / longer, interpolation=cv2.INTER_CUBIC)
-        )
-        back = longer / max(view.shape)
-        faces = [
-            Face(face.box.scaled(back), face.score, face.landmarks * back) for face in toolkit.detector.detect(view)
-        ]
+        scale = side / longer
+        size = [max(1, round(each * scale)) for each in picture.shape[1::-1]]
+        view = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+        faces = [face.moved(1 / scale) for face in toolkit.detector.detect(view)]
         if any(face.score >= toolkit.detector.confident for face in faces):
             break
     return faces

@@ -22,6 +22,11 @@ class Face:
     landmarks: Array
     """(5, 2) pixels, left to right in the picture: the eyes, the nose tip, the mouth corners."""
 
+    def moved(self, scale: float, left: float = 0, top: float = 0) -> "Face":
+        """The face in a picture that is `scale` times as large, or of which this one was a part."""
+        x, y, w, h = self.box.scaled(scale)
+        return Face(Box(x + left, y + top, w, h), self.score, self.landmarks * scale + np.array([left, top]))
+
 
 class FaceDetector(Protocol):
     @property

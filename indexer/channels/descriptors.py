@@ -34,9 +34,8 @@ def _frame_statistics(picture: Picture, mask: Array | None = None) -> Table:
 def _face_texture(subject: Subject, toolkit: Toolkit) -> Table:
     vectors = {"points": facial_points(subject.picture), "lbp": face_lbp(subject.picture)}
     if toolkit.settings.dinov2 and not toolkit.settings.face_model:
-        vectors["figure"] = figure(
-            toolkit.dinov2, *subject.setting or (subject.picture, Box(0, 0, CROP_SIDE, CROP_SIDE))
-        )
+        picture, face = subject.setting or (subject.picture, Box(0, 0, CROP_SIDE, CROP_SIDE))
+        vectors["figure"] = figure(toolkit.dinov2, picture, face)
     table: Table = {}
     for name, vector in vectors.items():
         step = max(np.abs(vector).max(), 1e-9) / 127

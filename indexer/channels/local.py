@@ -39,18 +39,16 @@ def _describe_example(example: Subject, _: Toolkit) -> Table:
     picture, mask = example.around_target(MARGIN)
     x, y, w, h = cv2.boundingRect(mask.astype(np.uint8))
     side, views = max(w, h), []
-    for size in dict.fromkeys(
-        [min(side, LARGEST_VIEW), *(each for each in SMALL_VIEWS if each <= side * MOST_ENLARGED)]
-    ):
+    sizes = [min(side, LARGEST_VIEW), *(size for size in SMALL_VIEWS if size <= side * MOST_ENLARGED)]
+    for size in dict.fromkeys(sizes):
         shape = [max(1, round(each * size / side)) for each in picture.shape[1::-1]]
         view = cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if size < side else cv2.INTER_CUBIC)
         found = sift(view, cv2.resize(mask.astype(np.uint8), shape, interpolation=cv2.INTER_NEAREST))
         kept = np.argsort(-found.frames[:, 2])[:MOST_FEATURES]
         across, down, diameter, angle = found.frames[kept].T
         place = (across + 1j * down) / size - complex(x, y) / side
-        views.append(
-            {"code": found.codes[kept], "place": place, "shape": diameter / size * np.exp(1j * np.radians(angle))}
-        )
+        turn = diameter / size * np.exp(1j * np.radians(angle))
+        views.append({"code": found.codes[kept], "place": place, "shape": turn})
     target, target_mask = example.around_target(0)
     return stack(views) | {"extent": np.array([w, h]) / side, "picture": target, "mask": target_mask}
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.clusters import cluster_tracks
-from shotseek.indexer.derived.shards import build_shard, size_of, train, with_text
+from shotseek.indexer.derived.shards import build_shard, is_untrained_for, size_of, train, with_text
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.manifest import Derived, Manifest, Shard, Source, write_manifest
 from shotseek.indexer.storage.parts import read_part
@@ -41,7 +41,8 @@ def _with_shards(store: Store, wanted: Manifest, derived: Derived, final: bool) 
     if not parts:
         return Derived()
     size, channels = size_of(store, parts), list(channels_of(wanted.settings).values())
-    if _needs_training(derived, size, final):
+    new = sorted(set(parts).difference(*(shard.parts for shard in derived.shards)))
+    if _needs_training(derived, size, final) or is_untrained_for(store, channels, derived.training, new):
         derived = Derived(train(store, channels, parts), size, provisional=not final)
     shards = _still_valid(derived.shards, set(parts))
     housed = {part for shard in shards for part in shard.parts}

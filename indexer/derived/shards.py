@@ -19,15 +19,28 @@ SAMPLED_PARTS = 200
 
 def train(store: Store, channels: Sequence[Channel], parts: Sequence[str]) -> str:
     """Learn vocabularies and projections from parts spread over the collection. Returns their folder's name."""
-    sampled = parts[:: -(-len(parts) // SAMPLED_PARTS)]
     with new_folder(store, "training") as folder:
-        for channel in channels:
-            held = sum(count_rows(store.part(part), channel.descriptor.table) for part in sampled)
-            total = held * len(parts) // len(sampled)
-            if held and (wanted := channel.sample_size(total)):
-                pieces = [_thinned(rows, wanted / held) for rows in descriptor_rows(store, sampled, channel.descriptor)]
+        for channel in _learning(channels):
+            counts = {
+                part: count for part in parts if (count := count_rows(store.part(part), channel.descriptor.table))
+            }
+            if counts:
+                sampled, total = list(counts)[:: -(-len(counts) // SAMPLED_PARTS)], sum(counts.values())
+                share = channel.sample_size(total) / sum(counts[part] for part in sampled)
+                pieces = [_thinned(rows, share) for rows in descriptor_rows(store, sampled, channel.descriptor)]
                 save_table(folder, channel.name, channel.train(stack(pieces), total))
     return folder.name
+
+
+def is_untrained_for(store: Store, channels: Sequence[Channel], training: str, parts: Sequence[str]) -> bool:
+    """Whether the parts hold what a channel has had no chance to learn from, such as an index's first faces."""
+    learned = map_tables(store.derived(training))
+    tables = {channel.descriptor.table for channel in _learning(channels) if channel.name not in learned}
+    return any(count_rows(store.part(part), table) for table in tables for part in parts)
+
+
+def _learning(channels: Sequence[Channel]) -> list[Channel]:
+    return [channel for channel in channels if channel.sample_size(1)]
 
 
 def _thinned(rows: Table, share: float) -> Table:
