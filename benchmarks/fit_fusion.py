@@ -24,7 +24,7 @@ from shotseek.search.topics.topic import TopicType
 
 SYSTEM = SYSTEMS["default"]
 FOLDS = 5
-SHRINKAGE = 1e-3  # the channels overlap, and without it the fit trades one for another at random
+SHRINKAGE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)

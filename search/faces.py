@@ -30,7 +30,7 @@ class FaceSearch:
         scores = self._likeness(np.vstack([examples, shown]) if len(examples) > 1 else examples)
         known = self._hits_in(self.method.right, scores) + (self._first_hits(shown) if self.method.expand else [])
         for blind in (self.method.expand and self.channel.blind_rounds) or (0,):
-            best = np.argsort(-(self.cast.vectors @ wanted), kind="stable")[:blind] if blind else []
+            best: list[int] = np.argsort(-(self.cast.vectors @ wanted))[:blind].tolist() if blind else []
             seeds = np.union1d(known, best).astype(int)
             seeds = seeds[~np.isin(self.cast.index.catalogue.tracks["shot"][seeds], self.method.wrong)]
             if len(seeds):

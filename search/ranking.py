@@ -8,7 +8,7 @@ import numpy as np
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import inform
-from shotseek.indexer.channels.channel import Channel, Descriptor, Matches, Subject, Unit
+from shotseek.indexer.channels.channel import Channel, Descriptor, Matches, Scale, Subject, Unit
 from shotseek.indexer.channels.exhaustive import Exhaustive
 from shotseek.indexer.channels.identity import Identity
 from shotseek.indexer.channels.table import channels_of, identity_channel
@@ -22,21 +22,38 @@ from shotseek.search.subjects import Shown, guess_type, show
 from shotseek.search.systems import Recipe, System
 from shotseek.search.topics.topic import Target, TopicType
 
+CLEARLY_HUMAN = 0.9  # a detector's score; animals and toys seldom reach it
+
 
 def rank_target(state: State, target: Target, method: Method) -> tuple[Fusion, TopicType]:
-    settings, fusion = state.index.manifest.settings, Fusion(method.system, state.index.catalogue)
     if target.person is not None:
-        faces = FaceSearch(identity_channel(settings), state.cast, method)
+        faces = FaceSearch(identity_channel(state.index.manifest.settings), state.cast, method)
+        fusion = Fusion(method.system, state.index.catalogue)
         fusion.add(faces.channel, [faces.by_person(state.cast.person(target.person))], 1)
         return fusion, TopicType.PERSON
     if not target.examples:
         raise ShotseekError("a target needs an example, or the name of a person")
-
     shown = show(target.examples, state.toolkit)
     kind = target.type or guess_type(shown)
+    fusion = _rank(state, shown, kind, method)
     if target.type is None:
+        if kind is TopicType.PERSON and not method.channels and not fusion.sure.any():
+            as_object = _rank(state, shown, TopicType.OBJECT, method)
+            if _is_found_as_object(as_object, shown):
+                fusion, kind = as_object, TopicType.OBJECT
         inform(f"Taking the example for {'an' if kind is TopicType.OBJECT else 'a'} {kind}. --type says otherwise.")
-    channels = channels_of(settings)
+    return fusion, kind
+
+
+def _is_found_as_object(fusion: Fusion, shown: Sequence[Shown]) -> bool:
+    """Posters and pets have faces too. All portraits look alike, though, so a clearly human face needs geometry."""
+    human = any(each.face and each.face.score >= CLEARLY_HUMAN for each in shown)
+    witnesses = [each for each in fusion.evidence.values() if not human or each.channel.scale is Scale.VERIFIED]
+    return any(each.sure.any() for each in witnesses)
+
+
+def _rank(state: State, shown: Sequence[Shown], kind: TopicType, method: Method) -> Fusion:
+    channels, fusion = channels_of(state.index.manifest.settings), Fusion(method.system, state.index.catalogue)
 
     def faces_to_compare() -> bool:
         return len(state.index.clusters) > 0 and any(each.face for each in shown)
@@ -57,7 +74,7 @@ def rank_target(state: State, target: Target, method: Method) -> tuple[Fusion, T
         fusion.add(channels[name], _matches(state, channels[name], queries(channels[name].descriptor), method), weight)
     if recipe.expansion and (method.expand or method.right or method.wrong):
         expand(state.index, fusion, recipe.expansion, method)
-    return fusion, kind
+    return fusion
 
 
 def _recipe(recipes: Sequence[Recipe], usable: Callable[[str], bool], named: Sequence[str]) -> Recipe:

@@ -21,7 +21,7 @@ def channels_of(settings: Settings) -> dict[str, Channel]:
     sift = stored.SPARSE_SIFT if settings.classic else stored.SIFT
     bagged = stored.HARRIS_HESSIAN if settings.classic else sift
     rows: list[tuple[bool, Channel]] = [
-        (bool(settings.face_model), LearnedIdentity("face", stored.EMBEDDING, threshold=0.363, sure=0.42)),
+        (bool(settings.face_model), LearnedIdentity("face", stored.EMBEDDING, threshold=0.363, sure=0.48)),
         (not settings.face_model, ClassicalIdentity("classic-face", stored.FACE_TEXTURE, threshold=0.5, sure=0.75)),
         (True, Exhaustive("facial-points", stored.FACE_TEXTURE, "points")),
         (True, Exhaustive("face-lbp", stored.FACE_TEXTURE, "lbp")),
