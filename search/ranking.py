@@ -22,6 +22,7 @@ from shotseek.search.subjects import Shown, guess_type, show
 from shotseek.search.systems import Recipe, System
 from shotseek.search.topics.topic import Target, TopicType
 
+UNFITTED = 0.05  # of a recipe's greatest weight, for a channel that the user adds to it
 CLEARLY_HUMAN = 0.9  # a detector's score; animals and toys seldom reach it
 
 
@@ -80,14 +81,15 @@ def _rank(state: State, shown: Sequence[Shown], kind: TopicType, method: Method)
 def _recipe(recipes: Sequence[Recipe], usable: Callable[[str], bool], named: Sequence[str]) -> Recipe:
     """The first recipe that applies, less the channels that cannot be used.
 
-    For channels that the user names, the recipe that knows most of them, with a middling weight for any other.
+    For channels that the user names, the first recipe that they fill, or else the one that knows most of them.
     """
     if not named:
         recipe = next(each for each in recipes if usable(next(iter(each.weights))))
     elif wanted := list(filter(usable, named)):
-        recipe = max(recipes, key=lambda each: len(each.weights.keys() & wanted))
-        middling = float(np.median(list(recipe.weights.values())))
-        recipe = replace(recipe, weights={name: recipe.weights.get(name, middling) for name in wanted})
+        filled = (each for each in recipes if each.weights.keys() <= set(wanted))
+        recipe = next(filled, max(recipes, key=lambda each: len(each.weights.keys() & wanted)))
+        unfitted = UNFITTED * max(recipe.weights.values())
+        recipe = replace(recipe, weights={name: recipe.weights.get(name, unfitted) for name in wanted})
     else:
         raise ShotseekError("there are no faces to compare, and --channels names only face channels: add another")
     return Recipe(*({name: part[name] for name in filter(usable, part)} for part in (recipe.weights, recipe.expansion)))

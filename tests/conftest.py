@@ -11,7 +11,7 @@ from filelock import FileLock
 import shotseek
 
 ROOT = Path(__file__).resolve().parents[1]
-SHARED = ROOT.parent / "shared"
+SHARED = (ROOT.parent / "shared").resolve()
 MODELS = SHARED / "models"
 
 

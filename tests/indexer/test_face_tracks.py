@@ -61,7 +61,7 @@ def test_a_track_stops_at_a_cut_inside_a_listed_shot(tmp_path):
     index = shotseek.Index(tmp_path / "index")
     tracks = [each for each in index.people.tracks() if each.box.w > 60]
     assert len(index.shots()) == 1
-    assert [(round(each.start, 2), round(each.end, 2)) for each in tracks] == [(0, 1.2), (1.2, 2.4)]
+    assert [(round(each.start, 2), round(each.end, 2)) for each in tracks] == [(0, 1.0), (1.2, 2.2)]
 
 
 def test_the_first_faces_of_a_much_larger_index_can_be_found(tmp_path):

@@ -105,11 +105,12 @@ def test_an_action_topic_is_refused_and_the_others_run(cli, demo, example, tmp_p
 
 
 def test_feedback_pins_and_drops_shots_and_finds_more_like_them(index, example):
-    before = shots(index.find(example("logo")))
-    after = shots(index.find(example("logo"), right=["at-home_2"], wrong=[before[0]]))
-    assert after[0] == "at-home_2"
-    assert before[0] not in after
-    assert after.index("at-home_6") <= 3 < before.index("at-home_6")
+    before = {hit.shot: hit.score for hit in index.find(example("logo"))}
+    wrong = next(iter(before))
+    after = {hit.shot: hit.score for hit in index.find(example("logo"), right=["at-home_2"], wrong=[wrong])}
+    assert next(iter(after)) == "at-home_2"
+    assert wrong not in after
+    assert max(after, key=lambda shot: (after[shot] - before[shot]) * (shot != "at-home_2")) == "at-home_6"
 
 
 def test_a_search_can_be_narrowed_to_a_file_or_by_words(index, demo, example):
@@ -144,6 +145,13 @@ def test_nii_normalising_by_hand():
 
 def test_channels_can_be_chosen(index, example):
     assert list(index.find(example("cat"), channels=["rgb", "bow"], expand=False)[0].channels) == ["rgb", "bow"]
+
+
+def test_naming_more_channels_does_not_dilute_a_face(index, example, models):
+    face = Example(example("astronaut"), box=Box(145, 40, 140, 160))
+    hits = index.find(face, type="person", channels=["face", "whole", "patches"], top=4)
+    assert set(shots(hits)) == ASTRONAUT
+    assert all(hit.channels["face"] > 0.8 * hit.score for hit in hits)
 
 
 def test_find_prints_the_documented_fields_and_draws_a_sheet(cli, demo, example, tmp_path):
