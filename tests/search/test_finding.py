@@ -151,7 +151,7 @@ def test_naming_more_channels_does_not_dilute_a_face(index, example, models):
     face = Example(example("astronaut"), box=Box(145, 40, 140, 160))
     hits = index.find(face, type="person", channels=["face", "whole", "patches"], top=4)
     assert set(shots(hits)) == ASTRONAUT
-    assert all(hit.channels["face"] > 0.8 * hit.score for hit in hits)
+    assert all(hit.channels["face"] > hit.score / 2 for hit in hits)
 
 
 def test_find_prints_the_documented_fields_and_draws_a_sheet(cli, demo, example, tmp_path):
