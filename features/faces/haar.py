@@ -14,7 +14,6 @@ from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box, overlaps
 from shotseek.features.faces.cascades import load_cascade, look, surroundings, sweep
 from shotseek.features.faces.face import Face
-from shotseek.features.faces.reference.skin import filtered_box
 from shotseek.features.faces.suppression import strongest_apart
 
 DROPPED_STAGES = 7  # of 20: doubles the faces proposed in television footage at no cost in time
@@ -53,6 +52,8 @@ class Haar:
         kept = strongest_apart(np.array([face.box for face in faces]), np.array([face.score for face in faces]))
         faces = [faces[index] for index in kept]
         if self._skin_filter:
+            from shotseek.features.faces.reference.skin import filtered_box
+
             return [replace(face, box=box) for face in faces if (box := filtered_box(picture, face.box))]
         return faces
 
