@@ -47,7 +47,7 @@ class People:
     def face(self, track: str) -> bytes:
         """A JPEG of the track's best face."""
         cast = self._session.current().cast
-        return cast.index.crops([cast.index.catalogue.best_faces[cast.track(track)]])[0]
+        return cast.index.crops([cast.track(track)])[0]
 
     def name(self, person: str, name: str) -> None:
         """Giving a name that someone has already merges the two."""

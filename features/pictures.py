@@ -83,7 +83,7 @@ def shrink(picture: Picture, max_side: int) -> Picture:
 
 
 def encode_jpeg(picture: Picture, quality: int) -> bytes:
-    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()
 
 
 def decode_jpeg(file: bytes) -> Picture:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -26,22 +27,29 @@ class FaceSearch:
 
     def by_examples(self, examples: Array) -> Matches:
         """`examples` is (n, d)."""
-        shown = wanted = unit(examples.mean(0))
-        scores = self._likeness(np.vstack([examples, shown]) if len(examples) > 1 else examples)
-        known = self._hits_in(self.method.right, scores) + (self._first_hits(shown) if self.method.expand else [])
-        for blind in (self.method.expand and self.channel.blind_rounds) or (0,):
-            best: list[int] = np.argsort(-(self.cast.vectors @ wanted))[:blind].tolist() if blind else []
-            seeds = np.union1d(known, best).astype(int)
-            seeds = seeds[~np.isin(self.cast.index.catalogue.tracks["shot"][seeds], self.method.wrong)]
-            if len(seeds):
-                pull = SEED_PULL * len(seeds) / (len(seeds) + 1)
-                wanted = unit(shown + pull * unit(self.cast.vectors[seeds].mean(0)))
-                scores = self._likeness(wanted[None])
+        shown = unit(examples.mean(0))
+        as_shown = cache(lambda: self._likeness(np.vstack([examples, shown]) if len(examples) > 1 else examples))
+        known = self._hits_in(self.method.right, as_shown()) if self.method.right else []
+        wanted = self._pulled(shown, known + self._first_hits(shown) if self.method.expand else known)
+        scores = as_shown() if wanted is shown else self._likeness(wanted[None])
         if self.method.expand:
-            scores = (1 - PERSON_SAY) * scores + PERSON_SAY * (self.cast.centres @ wanted)[
-                self.cast.people[self._tracks]
-            ]
+            of_person = (self.cast.centres @ wanted)[self.cast.people][self._tracks]
+            scores = (1 - PERSON_SAY) * scores + PERSON_SAY * of_person
         return Matches(self._less_wrong(scores))
+
+    def _pulled(self, shown: Array, known: list[int]) -> Array:
+        """The examples' vector, drawn towards the known tracks, and then towards those that the channel guesses."""
+        wanted = self._towards(shown, known)
+        for count in self.channel.blind_rounds if self.method.expand else ():
+            wanted = self._towards(shown, known + np.argsort(-(self.cast.vectors @ wanted))[:count].tolist())
+        return wanted
+
+    def _towards(self, shown: Array, tracks: list[int]) -> Array:
+        seeds = np.unique(np.array(tracks, int))
+        seeds = seeds[~np.isin(self.cast.index.catalogue.tracks["shot"][seeds], self.method.wrong)]
+        if not len(seeds):
+            return shown
+        return unit(shown + SEED_PULL * len(seeds) / (len(seeds) + 1) * unit(self.cast.vectors[seeds].mean(0)))
 
     def by_person(self, person: int) -> Matches:
         """Their own tracks first, then look-alikes, but none that the user has said is someone else."""

@@ -18,7 +18,7 @@ def calibrated(channel: Channel, scores: Array) -> Array:
         return np.zeros(len(pooled))
     if channel.scale is Scale.VERIFIED:
         chance = np.sort(known)[-min(CHANCE_RANK, len(known))]
-        evidence = np.log1p(pooled / (chance + 1))
+        evidence = np.log1p((pooled - chance).clip(0) / (chance + 1))
     elif channel.scale is Scale.ABSOLUTE:
         evidence = pooled - np.median(known) * len(known) / (len(known) + FEW_SHOTS)
     else:

@@ -13,33 +13,18 @@ HARRIS_K = 0.04  # the customary weight of the trace
 # The least responses, with grey in 0..1: about those of a corner or blob 10 grey levels deep.
 MIN_HARRIS = 1e-9
 MIN_HESSIAN = 5e-5
-ORIENTATION_BINS = 36
-SIFT_LAYERS = 3  # in each octave of OpenCV's SIFT
 
 
-def harris_hessian_points(picture: Picture) -> list[cv2.KeyPoint]:
-    """The 500 strongest corners and 500 strongest blobs at most, with scale and orientation, for `SIFT.compute`."""
+def harris_hessian_points(picture: Picture) -> tuple[Array, Array]:
+    """The 500 strongest corners and 500 strongest blobs at most: their places as x + iy, and their blurs."""
     levels = _pyramid(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32) / 255)
     if not levels:
-        return []
-    gradients = [(_derivative(level, 1, 0), _derivative(level, 0, 1)) for level in levels]
-    corners = _strongest([_harris(*gradient) for gradient in gradients], MIN_HARRIS)
+        return np.empty(0, complex), np.empty(0)
+    corners = _strongest([_harris(level) for level in levels], MIN_HARRIS)
     blobs = _strongest([_hessian(level) for level in levels], MIN_HESSIAN)
-    peaks = np.concatenate([corners, blobs])
-    points = []
-    for number, (level, gradient) in enumerate(zip(levels, gradients, strict=True)):
-        _, xs, ys, responses = peaks[peaks[:, 0] == number].T
-        angles = _orientations(*gradient, xs.astype(int), ys.astype(int))
-        xs = (xs + 0.5) * picture.shape[1] / level.shape[1] - 0.5
-        ys = (ys + 0.5) * picture.shape[0] / level.shape[0] - 0.5
-        size = 2 * SIGMA * 2 ** (number / LEVELS_AN_OCTAVE)
-        # SIFT reads from the packed octave and layer which of its own blurred pictures to describe the point in.
-        octave, layer = divmod(round(number * SIFT_LAYERS / LEVELS_AN_OCTAVE), SIFT_LAYERS)
-        points += [
-            cv2.KeyPoint(x, y, size, angle, response, octave | layer << 8)
-            for x, y, angle, response in zip(xs, ys, angles, responses, strict=True)
-        ]
-    return points
+    numbers, xs, ys, _ = np.concatenate([corners, blobs]).T
+    down, across = (np.array(picture.shape[:2]) / [level.shape for level in levels])[numbers.astype(int)].T
+    return (xs + 0.5) * across - 0.5 + 1j * ((ys + 0.5) * down - 0.5), SIGMA * 2 ** (numbers / LEVELS_AN_OCTAVE)
 
 
 def _pyramid(grey: Array) -> list[Array]:
@@ -58,7 +43,8 @@ def _derivative(level: Array, across: int, down: int) -> Array:
     return cv2.Sobel(level, cv2.CV_32F, across, down, ksize=1, scale=SIGMA ** (across + down) / 2**halvings)
 
 
-def _harris(dx: Array, dy: Array) -> Array:
+def _harris(level: Array) -> Array:
+    dx, dy = _derivative(level, 1, 0), _derivative(level, 0, 1)
     xx, xy, yy = (cv2.GaussianBlur(product, (9, 9), 1.4 * SIGMA) for product in (dx * dx, dx * dy, dy * dy))
     response: Array = xx * yy - xy * xy - HARRIS_K * (xx + yy) ** 2
     return response
@@ -78,17 +64,3 @@ def _strongest(responses: list[Array], least: float) -> Array:
         found.append(np.column_stack([np.full(len(xs), number), xs, ys, response[ys, xs]]))
     rows = np.concatenate(found)
     return rows[np.argsort(-rows[:, 3], kind="stable")[:POINTS_OF_EACH_KIND]]
-
-
-def _orientations(dx: Array, dy: Array, xs: Array, ys: Array) -> Array:
-    """Degrees clockwise of the commonest gradient direction around each point."""
-    down, right = np.mgrid[-BORDER : BORDER + 1, -BORDER : BORDER + 1].reshape(2, -1)
-    around = ys[:, None] + down, xs[:, None] + right
-    gx, gy = dx[around], dy[around]
-    weights = np.sqrt(gx * gx + gy * gy) * np.exp(-(down**2 + right**2) / (2 * (1.5 * SIGMA) ** 2))
-    bins = np.rint(np.arctan2(gy, gx) * (ORIENTATION_BINS / (2 * np.pi))).astype(int) % ORIENTATION_BINS
-    slots = bins + np.arange(len(xs))[:, None] * ORIENTATION_BINS
-    votes = np.bincount(slots.ravel(), weights.ravel(), len(xs) * ORIENTATION_BINS).reshape(-1, ORIENTATION_BINS)
-    smoothed = sum(np.roll(votes, shift, 1) * (3 - abs(shift)) for shift in range(-2, 3))
-    angles: Array = np.argmax(smoothed, axis=1) * (360 / ORIENTATION_BINS)
-    return angles

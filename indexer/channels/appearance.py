@@ -6,20 +6,24 @@ from pathlib import Path
 import numpy as np
 
 from shotseek.common.arrays import Array, unit
+from shotseek.features.codes import fixed_rotation, sign_bits
 from shotseek.features.dinov2 import DIMENSIONS
-from shotseek.features.sift import BITS, fixed_rotation
 from shotseek.indexer.channels import inverted
 from shotseek.indexer.channels.channel import Channel, Matches, Scale
 from shotseek.indexer.channels.descriptors import MOST_PATCHES, patch_places, patches_in, vectors_in
+from shotseek.indexer.channels.vocabulary import learn_vocabulary
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.folders import save_table
 from shotseek.indexer.storage.parts import Table, length
 
 FEW_VIEWS = 30  # with about this many, the mean and spread of a collection begin to be trusted
 DAMPING = 5  # mean eigenvalues: only the few directions that all of a collection's views share are turned down
-PATCH_DIMENSIONS = 192
+PATCH_DIMENSIONS, PATCH_BITS = 192, 256
+PATCH_WHITENING = 0.3  # 0.5 would make all directions count alike, and the weak ones hold the noise of storage
+SAMPLED_PATCHES = 200_000
 MOST_RECALLED = 130  # patches; neighbouring ones say much the same
-NEIGHBOURS, PROBES = 200, 10
+NEIGHBOURS, PROBES = 200, 40
+MARGIN_UNIT = 10  # bits
 
 
 class WholeView(Channel):
@@ -60,38 +64,39 @@ class Patches(Channel):
     scale = Scale.ABSOLUTE
 
     def sample_size(self, total: int) -> int:
-        return max(200, inverted.list_count(total * MOST_PATCHES) // 4)
+        return max(200, inverted.list_count(total * MOST_PATCHES) // 8)
 
     def train(self, sample: Table, total: int) -> Table:
-        step = max(1, length(sample) // 100)
-        patches = np.concatenate([patches_in(sample, row)[row % 2 :: min(step, 3)] for row in range(length(sample))])
+        step = max(min(3, length(sample) // 100), length(sample) * MOST_PATCHES // SAMPLED_PATCHES, 1)
+        patches = np.concatenate([patches_in(sample, row)[row % step :: step] for row in range(length(sample))])
         mean = patches.mean(0)
-        energy, axes = np.linalg.eigh((patches - mean).T @ (patches - mean))
+        patches -= mean
+        energy, axes = np.linalg.eigh(patches.T @ patches)
         energy, axes = energy[-PATCH_DIMENSIONS:].clip(energy.mean() / 10 + 1e-6), axes[:, -PATCH_DIMENSIONS:]
-        learned = {"mean": mean, "projection": axes / np.sqrt(energy) @ fixed_rotation(BITS, BITS)[:PATCH_DIMENSIONS]}
-        lists = inverted.list_count(total * MOST_PATCHES) // 2 + 1
-        return learned | {"words": inverted.learn_words(_codes(patches, learned), lists)}
+        projection = axes / energy**PATCH_WHITENING @ fixed_rotation(PATCH_BITS)[:PATCH_DIMENSIONS]
+        vocabulary = learn_vocabulary(sign_bits(patches @ projection), inverted.list_count(total * MOST_PATCHES))
+        return vocabulary | {"mean": mean, "projection": projection}
 
     def build(self, rows: Iterable[Table], learned: Table, folder: Path) -> None:
         def entries() -> Iterator[tuple[Array, Array, Array]]:
             for table in rows:
-                codes = [_codes(patches_in(table, row), learned) for row in range(length(table))]
+                codes = [sign_bits(_projected(patches_in(table, row), learned)) for row in range(length(table))]
                 places = np.concatenate([patch_places(grid) for grid in table["grid"]])
                 packed = (places * 256).astype(np.uint8).view("<u2")[:, 0]
                 yield np.concatenate(codes), np.repeat(table["owner"], list(map(len, codes))), packed
 
-        inverted.build_inverted_file(folder, self.name, learned["words"], entries())
+        inverted.build(folder, self.name, learned, entries())
 
     def match(self, query: Table, index: Snapshot) -> Matches:
         keyframes = index.catalogue.keyframes
-        codes = _codes(query["patches"], index.learned[self.name])
+        asked = _projected(query["patches"], index.learned[self.name])
         count = int(np.clip(keyframes["view"].sum(), NEIGHBOURS // 4, NEIGHBOURS) * inverted.reach(index))
-        near = inverted.search_inverted_file(index, self.name, codes, count, PROBES)
-        weights = inverted.margins(near)
+        near = inverted.search(index, self.name, asked, count, PROBES)
+        weights = (near.margin / MARGIN_UNIT) ** 2
         patch, rank = np.nonzero(weights)
-        _, best = np.unique(near.keyframe[patch, rank] * len(codes) + patch, return_index=True)  # one vote a view
+        _, best = np.unique(near.keyframe[patch, rank] * len(asked) + patch, return_index=True)  # one vote a view
         voted, votes, places = (values[patch[best], rank[best]] for values in (near.keyframe, weights, near.payload))
-        scores = np.sqrt(np.bincount(voted, votes, length(keyframes)) / len(codes))
+        scores = np.sqrt(np.bincount(voted, votes, length(keyframes)) / len(asked))
         views, boxes = _boxes_of_votes(voted, places, votes, keyframes["size"])
         return Matches(np.where(keyframes["view"], scores, np.nan), dict(zip(views.tolist(), boxes, strict=True)))
 
@@ -104,8 +109,8 @@ class Patches(Channel):
         return {"patches": patches[:: len(patches) // MOST_RECALLED + 1]}
 
 
-def _codes(patches: Array, learned: Table) -> Array:
-    return np.packbits((patches - learned["mean"]) @ learned["projection"] > 0, axis=1)
+def _projected(patches: Array, learned: Table) -> Array:
+    return np.asarray((patches - learned["mean"]) @ learned["projection"])
 
 
 def _boxes_of_votes(voted: Array, packed: Array, votes: Array, sizes: Array) -> tuple[Array, Array]:

@@ -8,22 +8,27 @@ from shotseek.common.boxes import Box
 from shotseek.features.classical.colour import colour_moments, rgb_histogram
 from shotseek.features.classical.keypoints import harris_hessian_points
 from shotseek.features.classical.lbp import grid_lbp
+from shotseek.features.codes import fixed_rotation, sign_bits
 from shotseek.features.dinov2 import DIMENSIONS
 from shotseek.features.faces.descriptors import face_lbp, facial_points
 from shotseek.features.faces.face import CROP_SIDE
 from shotseek.features.faces.figure import figure
-from shotseek.features.sift import LocalFeatures, fixed_rotation, sift, sift_at
+from shotseek.features.local.projection import projected
+from shotseek.features.local.sift import LocalFeatures, sift, sift_at
 from shotseek.indexer.channels.channel import Descriptor, Subject, Unit
 from shotseek.indexer.storage.parts import Table, blob
 from shotseek.indexer.toolkit import Toolkit
 
-MOST_FEATURES = 1500
+MOST_FEATURES = 1000  # of a keyframe; they are over half of an index
 MOST_PATCHES, FEWEST_PATCHES = 252, 36
 SCENE_PATCHES, THING_PATCHES = 200, 120  # for an example: about as many as its target covers in a keyframe
 EXAMPLE_MARGIN = 0.1
 PIXELS_A_PATCH = 100  # a small picture is enlarged no further than this
 PLACE_STEPS, SIZE_STEPS, ANGLE_STEPS = 1024, 6, 64  # along the longer side, in an octave, in a turn
-PATCH_STEP = 0.335  # deviations between the 16 levels of a patch's value: the best spacing for a normal spread
+PATCH_STEP = 0.996  # deviations between the 4 levels of a patch's value: the best spacing for a normal spread
+
+_SHIFTS = np.array([6, 4, 2, 0], np.uint8)
+_LEVELS = (np.arange(256)[:, None] >> _SHIFTS & 3).astype(np.float32) - 1.5  # the four values in each byte
 
 
 def _frame_statistics(picture: Picture, mask: Array | None = None) -> Table:
@@ -60,22 +65,22 @@ def _example_embedding(subject: Subject, toolkit: Toolkit) -> Table:
 
 def local_rows(features: LocalFeatures, longer_side: int) -> Table:
     """Each feature's code, and its place, size and angle in 10 + 10 + 6 + 6 bits."""
-    x, y, size = (features.frames[:, :3] * PLACE_STEPS / longer_side).T
+    place, shape = (each * PLACE_STEPS / longer_side for each in (features.place, features.shape))
     fields = [
-        x.clip(0, PLACE_STEPS - 1),
-        y.clip(0, PLACE_STEPS - 1),
-        np.rint(np.log2(size) * SIZE_STEPS).clip(0, 63),
-        np.rint(features.frames[:, 3] * ANGLE_STEPS / 360) % ANGLE_STEPS,
+        place.real.clip(0, PLACE_STEPS - 1),
+        place.imag.clip(0, PLACE_STEPS - 1),
+        np.rint(np.log2(abs(shape)) * SIZE_STEPS + SIZE_STEPS).clip(0, 63),
+        np.rint(np.angle(shape) * ANGLE_STEPS / (2 * np.pi)) % ANGLE_STEPS,
     ]
     packed = np.array(fields).astype(np.uint32).T << np.array([22, 12, 6, 0], np.uint32)
-    return {"code": features.codes, "frame": packed.sum(1, dtype=np.uint32)}
+    return {"code": sign_bits(projected(features.vectors)), "frame": packed.sum(1, dtype=np.uint32)}
 
 
 def unpack_frames(packed: Array) -> tuple[Array, Array]:
     """As complex numbers, in shares of the longer side: each feature's place, and its size and angle."""
     place = ((packed >> 22 & 1023) + 0.5 + 1j * ((packed >> 12 & 1023) + 0.5)) / PLACE_STEPS
     shape = np.exp((packed >> 6 & 63) * np.log(2) / SIZE_STEPS + 2j * np.pi / ANGLE_STEPS * (packed & 63))
-    return place, shape / PLACE_STEPS
+    return place, shape / (2 * PLACE_STEPS)
 
 
 def _sift(subject: Subject, _: Toolkit) -> Table:
@@ -83,24 +88,24 @@ def _sift(subject: Subject, _: Toolkit) -> Table:
 
 
 def _harris_hessian(subject: Subject, _: Toolkit) -> Table:
-    return local_rows(sift_at(subject.picture, harris_hessian_points(subject.picture)), max(subject.picture.shape))
+    return local_rows(sift_at(subject.picture, *harris_hessian_points(subject.picture)), max(subject.picture.shape))
 
 
 def _appearance(subject: Subject, toolkit: Toolkit) -> Table:
     count = int(np.clip(subject.picture[..., 0].size / PIXELS_A_PATCH, FEWEST_PATCHES, MOST_PATCHES))
     appearance = toolkit.dinov2.describe(subject.picture, count)
-    patches = appearance.patches.reshape(-1, DIMENSIONS)
+    # Rotated, every value has the same spread, and two bits serve each alike.
+    patches = appearance.patches.reshape(-1, DIMENSIONS) @ fixed_rotation(DIMENSIONS)
     mean = patches.mean(0)
-    # Rotated, every value has the same spread, and four bits serve each alike.
-    spread = (patches - mean) @ fixed_rotation(DIMENSIONS, DIMENSIONS)
+    spread = patches - mean
     step = max(spread.std(), 1e-6) * PATCH_STEP
-    levels = np.floor(spread / step + 8).clip(0, 15).astype(np.uint8)
+    levels = np.floor(spread / step + 2).clip(0, 3).astype(np.uint8)
     return {
         "whole": appearance.whole[None].astype(np.float16),
         "grid": np.array([appearance.patches.shape[:2]], np.uint8),
         "mean": mean[None].astype(np.float16),
         "step": np.array([step], np.float32),
-        "patches": blob((levels[:, ::2] << 4 | levels[:, 1::2]).tobytes()),
+        "patches": blob((levels.reshape(-1, 4) << _SHIFTS).sum(1, dtype=np.uint8).tobytes()),
     }
 
 
@@ -108,15 +113,14 @@ def _example_appearance(subject: Subject, toolkit: Toolkit) -> Table:
     picture, mask = subject.around_target(EXAMPLE_MARGIN)
     appearance = toolkit.dinov2.describe(picture, SCENE_PATCHES if subject.scene else THING_PATCHES)
     covered = cv2.resize(mask.astype(np.float32), appearance.patches.shape[1::-1], interpolation=cv2.INTER_AREA)
-    return {"whole": appearance.whole[None], "patches": appearance.patches[covered >= min(0.5, covered.max())]}
+    patches = appearance.patches[covered >= min(0.5, covered.max())]
+    return {"whole": appearance.whole[None], "patches": patches @ fixed_rotation(DIMENSIONS)}
 
 
 def patches_in(rows: Table, row: int) -> Array:
-    """(rows × columns, 384): one view's patch vectors."""
-    packed = rows["patches"][row]
-    levels = np.stack([packed >> 4, packed & 15], 1).reshape(-1, DIMENSIONS).astype(np.float32)
-    spread: Array = (levels - 7.5) * rows["step"][row] @ fixed_rotation(DIMENSIONS, DIMENSIONS).T
-    return np.asarray(spread + rows["mean"][row], np.float32)
+    """(rows × columns, 384): one view's patch vectors, rotated."""
+    levels = _LEVELS.take(rows["patches"][row], axis=0).reshape(-1, DIMENSIONS)
+    return np.asarray(levels * rows["step"][row] + rows["mean"][row], np.float32)
 
 
 def patch_places(grid: Array) -> Array:

@@ -14,8 +14,8 @@ from shotseek.features.faces.variability import compensate, learn_compensation
 from shotseek.indexer.channels.channel import Channel, Matches, Scale
 from shotseek.indexer.channels.descriptors import vectors_in
 from shotseek.indexer.derived.snapshot import Snapshot
-from shotseek.indexer.storage.folders import save_table
-from shotseek.indexer.storage.parts import Table, length
+from shotseek.indexer.storage.folders import map_table, save_table
+from shotseek.indexer.storage.parts import Table
 
 SAMPLE = 3000  # faces
 
@@ -41,22 +41,20 @@ class Identity(Channel):
         """(n, d) at length 1."""
 
     def build(self, rows: Iterable[Table], learned: Table, folder: Path) -> None:
-        if vectors := [self.vectors(table, learned) for table in rows]:
-            save_table(folder, self.name, {"vector": np.concatenate(vectors)})
+        if pieces := [self.vectors(table, learned) for table in rows]:
+            vectors, faces = np.concatenate(pieces), map_table(folder, "faces")
+            weights = csr_array((faces["quality"] + 1e-6, (faces["track"], np.arange(len(vectors)))))
+            save_table(folder, self.name, {"face": vectors, "track": unit(weights @ vectors)})
 
     def match(self, query: Table, index: Snapshot) -> Matches:
         return Matches(self.similarities(self.vectors(query, index.learned[self.name])[0], index))
 
     def similarities(self, vector: Array, index: Snapshot) -> Array:
-        return np.concatenate([shard[self.name]["vector"] @ vector for shard in index.tables if self.name in shard])
+        return np.concatenate([shard[self.name]["face"] @ vector for shard in index.tables if self.name in shard])
 
     def track_vectors(self, index: Snapshot) -> Array:
         """(tracks, d): the mean of each track's faces, weighted by their quality, at length 1."""
-        means = []
-        for shard in (shard for shard in index.tables if self.name in shard):
-            faces = shard["faces"]
-            weights = csr_array((faces["quality"] + 1e-6, (faces["track"], np.arange(length(faces)))))
-            means.append(unit(weights @ shard[self.name]["vector"]))
+        means = [shard[self.name]["track"] for shard in index.tables if self.name in shard]
         return np.concatenate(means) if means else np.empty((0, 1), np.float32)
 
 

@@ -1,4 +1,8 @@
-"""A FAISS inverted file of binary codes, across shards. A code's id holds its keyframe and 32 bits of payload."""
+"""A FAISS inverted file of binary codes, across shards. A code's id holds its keyframe and 32 bits of payload.
+
+FAISS makes a shortlist by Hamming distance. The query's own values then order it: a bit counts for as much as the
+query is sure of it, which wins back most of what a short code loses.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,28 +12,34 @@ import faiss
 import numpy as np
 
 from shotseek.common.arrays import Array
+from shotseek.features.codes import sign_bits
+from shotseek.indexer.channels.vocabulary import Vocabulary, flat_index
 from shotseek.indexer.derived.snapshot import Snapshot
-from shotseek.indexer.storage.folders import save_index
+from shotseek.indexer.storage.inverted_files import save_inverted_file
+from shotseek.indexer.storage.parts import Table
 
-MOST_LISTS = 8192
+LISTS = 4  # × the root of the number of codes
 SMALL_INDEX = 2000  # keyframes
-POINTS_A_WORD = 16  # to learn from
-MARGIN_UNIT = 10  # bits
-CHANCE_DISTANCE = 60  # bits; stands for the last neighbour's distance where there are too few
-ROUNDS = 3  # of k-means; more make no better ranking
+SHORTLIST = 1.6  # × the neighbours that are wanted
+WEIGHT_BITS, WEIGHT_STEP = 3, 0.4  # a query's values are rounded to 8 steps of this share of their mean
+CHANCE_SHARE = 0.2  # of the bits; stands for the last neighbour's distance where there are too few
 
 
 @dataclass(frozen=True)
 class Neighbours:
     """(queries, k) each, nearest first. Where there are fewer than k, the keyframe is -1."""
 
-    distance: Array
+    margin: Array
+    """By how many bits each is nearer than the last.
+
+    What recurs everywhere, as bricks, captions and a channel's logo do, has many equal neighbours and so no margin.
+    """
     keyframe: Array
     payload: Array
 
 
 def list_count(total: int) -> int:
-    return min(MOST_LISTS, max(1, round(total**0.5)))
+    return max(1, round(LISTS * total**0.5))
 
 
 def reach(index: Snapshot) -> float:
@@ -37,52 +47,50 @@ def reach(index: Snapshot) -> float:
     return float(np.clip((index.catalogue.offsets("keyframes")[-1] / SMALL_INDEX) ** 0.5, 1, 4))
 
 
-def learn_words(codes: Array, count: int) -> Array:
-    """(at most `count`, bytes): k-means centres of the codes, as codes."""
-    if len(codes) <= count:
-        return codes
-    bits = np.unpackbits(codes, axis=1).astype(np.float32)
-    means = faiss.Kmeans(bits.shape[1], count, niter=ROUNDS, min_points_per_centroid=1, seed=1)
-    means.train(bits)
-    return np.packbits(means.centroids > 0.5, axis=1)
-
-
-def nearest_words(codes: Array, words: Array, count: int = 1) -> Array:
-    """(n, count)"""
-    nearest: Array = _flat(words).search(np.ascontiguousarray(codes), min(count, len(words)))[1]
-    return nearest
-
-
-def build_inverted_file(folder: Path, name: str, words: Array, entries: Iterable[tuple[Array, Array, Array]]) -> None:
+def build(folder: Path, name: str, learned: Table, entries: Iterable[tuple[Array, Array, Array]]) -> None:
     """`entries` yields codes with their keyframes and payloads."""
-    index = faiss.IndexBinaryIVF(_flat(words), words.shape[1] * 8, len(words))
+    vocabulary = Vocabulary(learned)
+    count, width = vocabulary.words.shape
+    file = faiss.IndexBinaryIVF(flat_index(vocabulary.words), 8 * width, count)
     for codes, keyframes, payloads in entries:
-        index.add_with_ids(codes, keyframes.astype(np.int64) << 32 | payloads)
-    save_index(folder, name, index)
+        arrays = np.ascontiguousarray(codes), keyframes.astype(np.int64) << 32 | payloads, vocabulary.nearest(codes)
+        file.add_core(len(codes), *map(faiss.swig_ptr, arrays))
+    save_inverted_file(folder, name, file)
 
 
-def search_inverted_file(index: Snapshot, name: str, codes: Array, count: int, probes: int) -> Neighbours:
-    lists = nearest_words(codes, index.learned[name]["words"], probes)
-    heap = faiss.ResultHeap(len(codes), count)
-    for shard, first in zip(index.indexes, index.catalogue.offsets("keyframes"), strict=False):
-        shard[name].nprobe = lists.shape[1]
-        distances, ids = shard[name].search_preassigned(codes, count, lists, np.zeros(lists.shape, np.int32))
-        heap.add_result(np.where(ids < 0, np.inf, distances).astype(np.float32), ids + (int(first) << 32))
-    heap.finalize()
-    return Neighbours(heap.D, heap.I >> 32, heap.I & 0xFFFFFFFF)
+def search(index: Snapshot, name: str, queries: Array, count: int, probes: int) -> Neighbours:
+    """`queries` is (n, bits): the values whose signs would be their codes."""
+    codes, files = sign_bits(queries), [shard[name] for shard in index.inverted_files]
+    lists, wanted = index.vocabulary(name).nearest(codes, probes), int(count * SHORTLIST)
+    distances, addresses = map(np.hstack, zip(*(file.search(codes, lists, wanted) for file in files), strict=True))
+    shortlist = np.argpartition(distances, wanted - 1)[:, :wanted]
+    shards, addresses = shortlist // wanted, np.take_along_axis(addresses, shortlist, 1)
+    found, ids = np.zeros((*shortlist.shape, codes.shape[1]), np.uint8), np.full(shortlist.shape, -1)
+    for number, (file, first) in enumerate(zip(files, index.catalogue.offsets("keyframes").tolist(), strict=False)):
+        held = (shards == number) & (addresses >= 0)
+        found[held], own_ids = file.entries(addresses[held])
+        ids[held] = own_ids + (first << 32)
+    distances = np.where(ids < 0, np.inf, weighted_distances(queries, found))
+    order = np.argsort(distances)[:, :count]
+    distances, ids = np.take_along_axis(distances, order, 1), np.take_along_axis(ids, order, 1)
+    return Neighbours(margins(distances, queries.shape[1]), ids >> 32, ids & 0xFFFFFFFF)
 
 
-def margins(neighbours: Neighbours) -> Array:
-    """The square of how much nearer each neighbour is than the last.
+def weighted_distances(queries: Array, codes: Array) -> Array:
+    """(n, k) float32: the bits in which (n, k, bytes) codes differ from their queries, each at the query's weight."""
+    sureness = abs(queries)
+    steps = np.rint(sureness / (WEIGHT_STEP * sureness.mean(1, keepdims=True) + 1e-12)).clip(max=2**WEIGHT_BITS - 1)
+    signs, words = sign_bits(queries).view(np.uint64), codes.view(np.uint64)
+    planes = [sign_bits(steps.astype(np.uint8) >> bit & 1).view(np.uint64) for bit in range(WEIGHT_BITS)]
+    total = np.zeros(codes.shape[:2], np.uint16)
+    for word in range(signs.shape[1]):
+        differing = words[..., word] ^ signs[:, word, None]
+        for bit, plane in enumerate(planes):
+            total += np.bitwise_count(differing & plane[:, word, None]) * np.uint16(1 << bit)
+    return np.asarray(total / steps.mean(1, keepdims=True).clip(1), np.float32)
 
-    What recurs everywhere, as bricks, captions and a channel's logo do, has many equal neighbours and so no margin.
-    """
-    found = neighbours.keyframe >= 0
-    last = np.where(found[:, -1:], neighbours.distance[:, -1:], CHANCE_DISTANCE)
-    return np.asarray((np.where(found, last - neighbours.distance, 0).clip(0) / MARGIN_UNIT) ** 2, np.float32)
 
-
-def _flat(words: Array) -> faiss.IndexBinaryFlat:
-    index = faiss.IndexBinaryFlat(words.shape[1] * 8)
-    index.add(np.ascontiguousarray(words))
-    return index
+def margins(distances: Array, bits: int) -> Array:
+    """`distances` is (n, k), rising, and infinite where there is no neighbour."""
+    last = np.where(np.isinf(distances[:, -1:]), CHANCE_SHARE * bits, distances[:, -1:])
+    return np.asarray((last - distances).clip(0), np.float32)

@@ -9,12 +9,14 @@ import numpy as np
 
 from shotseek.common.arrays import Array
 from shotseek.features.likeness import Likeness
+from shotseek.features.local.projection import projected
+from shotseek.features.local.sift import sift
 from shotseek.features.pictures import decode_jpeg
-from shotseek.features.sift import sift
 from shotseek.indexer.channels import inverted
 from shotseek.indexer.channels.channel import Channel, Descriptor, Matches, Scale, Subject
 from shotseek.indexer.channels.descriptors import unpack_frames
 from shotseek.indexer.channels.geometry import Pairs, verify
+from shotseek.indexer.channels.vocabulary import POINTS_A_WORD, learn_vocabulary
 from shotseek.indexer.derived.catalogue import ordinals
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.parts import Table, length, stack
@@ -24,7 +26,9 @@ LARGEST_VIEW, SMALL_VIEWS = 640, (200, 100)  # pixels across the target: as it i
 MOST_ENLARGED = 4
 MARGIN = 0.1  # features at the target's edge need what lies around it
 MOST_FEATURES, MOST_RECALLED = 1200, 400  # of one view, and of a first hit; the largest are kept
-NEIGHBOURS, PROBES = 50, 8
+RIVALS = 0.7  # a stored blob keeps one direction, so an example's offers each that could have won
+NEIGHBOURS, PROBES = 50, 16
+MARGIN_UNIT = 4.5  # bits
 VERIFIED, MATCHES = 200, 160  # the keyframes with most votes, and the strongest matches of each
 COMPARED = 30  # the best verified keyframes, whose thumbnails are compared with the example
 FEWEST_RECALLED = 8
@@ -43,12 +47,10 @@ def _describe_example(example: Subject, _: Toolkit) -> Table:
     for size in dict.fromkeys(sizes):
         shape = [max(1, round(each * size / side)) for each in picture.shape[1::-1]]
         view = cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if size < side else cv2.INTER_CUBIC)
-        found = sift(view, cv2.resize(mask.astype(np.uint8), shape, interpolation=cv2.INTER_NEAREST))
-        kept = np.argsort(-found.frames[:, 2])[:MOST_FEATURES]
-        across, down, diameter, angle = found.frames[kept].T
-        place = (across + 1j * down) / size - complex(x, y) / side
-        turn = diameter / size * np.exp(1j * np.radians(angle))
-        views.append({"code": found.codes[kept], "place": place, "shape": turn})
+        found = sift(view, cv2.resize(mask.astype(np.uint8), shape, interpolation=cv2.INTER_NEAREST), rivals=RIVALS)
+        kept = np.argsort(-abs(found.shape))[:MOST_FEATURES]
+        place, values = found.place[kept] / size - complex(x, y) / side, projected(found.vectors[kept])
+        views.append({"values": values, "place": place, "shape": found.shape[kept] / size})
     target, target_mask = example.around_target(0)
     return stack(views) | {"extent": np.array([w, h]) / side, "picture": target, "mask": target_mask}
 
@@ -57,21 +59,21 @@ class LocalMatch(Channel):
     scale = Scale.VERIFIED
 
     def sample_size(self, total: int) -> int:
-        return inverted.list_count(total) * inverted.POINTS_A_WORD
+        return inverted.list_count(total) * POINTS_A_WORD
 
     def train(self, sample: Table, total: int) -> Table:
-        return {"words": inverted.learn_words(sample["code"], inverted.list_count(total))}
+        return learn_vocabulary(sample["code"], inverted.list_count(total))
 
     def build(self, rows: Iterable[Table], learned: Table, folder: Path) -> None:
         entries = ((table["code"], table["owner"], table["frame"]) for table in rows)
-        inverted.build_inverted_file(folder, self.name, learned["words"], entries)
+        inverted.build(folder, self.name, learned, entries)
 
     def match(self, query: Table, index: Snapshot) -> Matches:
         scores = np.zeros(length(index.catalogue.keyframes))
         if self.name not in index.learned or not length(query):
             return Matches(scores)
         reach = inverted.reach(index)
-        near = inverted.search_inverted_file(index, self.name, query["code"], int(NEIGHBOURS * reach), PROBES)
+        near = inverted.search(index, self.name, query["values"], int(NEIGHBOURS * reach), PROBES)
         keyframes, pairs = _candidates(near, query, int(VERIFIED * reach))
         if not len(keyframes):
             return Matches(scores)
@@ -98,13 +100,13 @@ class LocalMatch(Channel):
         if len(inside) < FEWEST_RECALLED:
             return {}
         side = max(w, h)
-        found = {"code": rows["code"][inside], "place": place[inside] / side, "shape": shape[inside] / side}
-        return found | {"extent": np.array([w, h]) / side}
+        frames = {"place": place[inside] / side, "shape": shape[inside] / side, "extent": np.array([w, h]) / side}
+        return {"values": np.unpackbits(rows["code"][inside], axis=1) - np.float32(0.5), **frames}
 
 
 def _candidates(near: inverted.Neighbours, query: Table, count: int) -> tuple[Array, Pairs]:
     """The keyframes with most votes, and their matches. No feature, on either side, votes twice for a keyframe."""
-    weights = inverted.margins(near)
+    weights = (near.margin / MARGIN_UNIT) ** 2
     feature, rank = np.nonzero(weights)
     order = np.argsort(-weights[feature, rank], kind="stable")
     order = order[np.sort(np.unique((near.keyframe << 32 | near.payload)[feature, rank][order], return_index=True)[1])]

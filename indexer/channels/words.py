@@ -13,10 +13,10 @@ from shotseek.common.arrays import Array
 from shotseek.features.pictures import shrink
 from shotseek.indexer.channels.channel import Channel, Descriptor, Matches, Subject
 from shotseek.indexer.channels.descriptors import unpack_frames
-from shotseek.indexer.channels.inverted import POINTS_A_WORD, learn_words, nearest_words
+from shotseek.indexer.channels.vocabulary import POINTS_A_WORD, Vocabulary, learn_vocabulary
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.folders import map_table, save_table
-from shotseek.indexer.storage.parts import Table, length, select, stack
+from shotseek.indexer.storage.parts import Table, length, select
 from shotseek.indexer.toolkit import Toolkit
 
 GRID = 3
@@ -35,23 +35,22 @@ class _Bag(Channel):
         return self.words * POINTS_A_WORD
 
     def train(self, sample: Table, total: int) -> Table:
-        return {"words": learn_words(sample["code"], self.words)}
+        return learn_vocabulary(sample["code"], self.words)
 
     def build(self, rows: Iterable[Table], learned: Table, folder: Path) -> None:
-        keyframes = map_table(folder, "keyframes")
-        pieces: list[Table] = [{"owner": np.empty(0, np.int32), "term": np.empty(0, np.uint16)}]
+        keyframes, vocabulary = map_table(folder, "keyframes"), Vocabulary(learned)
+        terms, counts = [np.empty(0, np.uint16)], np.zeros(length(keyframes), np.int64)
         for table in rows:
             kept = select(table, keyframes["view"][table["owner"]]) if self.views_only else table
-            pieces.append({"owner": kept["owner"], "term": _terms(kept, keyframes["size"][kept["owner"]], learned)})
-        bag = stack(pieces)
-        counts = np.bincount(bag["owner"], minlength=length(keyframes))
-        save_table(folder, self.name, {"term": bag["term"], "counts": counts})
+            terms.append(_terms(kept, keyframes["size"][kept["owner"]], vocabulary))
+            np.add.at(counts, kept["owner"], 1)
+        save_table(folder, self.name, {"term": np.concatenate(terms), "counts": counts})
 
     def match(self, query: Table, index: Snapshot) -> Matches:
         scores = np.full(length(index.catalogue.keyframes), np.nan)
         if self.name not in index.learned or not length(query):
             return Matches(scores)
-        wanted = self._histograms(_terms(query, query["size"], index.learned[self.name]), np.array([length(query)]))
+        wanted = self._histograms(_terms(query, query["size"], index.vocabulary(self.name)), np.array([length(query)]))
         for shard, first in zip(index.tables, index.catalogue.offsets("keyframes"), strict=False):
             terms, counts = shard[self.name]["term"], shard[self.name]["counts"]
             filled, ends = np.flatnonzero(counts), np.cumsum(counts)
@@ -107,10 +106,10 @@ def at_stored_size(descriptor: Descriptor) -> Descriptor:
     return replace(descriptor, describe_example=describe_example)
 
 
-def _terms(rows: Table, sizes: Array, learned: Table) -> Array:
+def _terms(rows: Table, sizes: Array, vocabulary: Vocabulary) -> Array:
     """Each feature's word × 9 + cell. `sizes` is (n, 2): the width and height of its picture."""
     place, _ = unpack_frames(rows["frame"])
     shares = np.column_stack([place.real, place.imag]) * sizes.max(1, keepdims=True) / sizes
     column, row = (shares * GRID).astype(int).clip(0, GRID - 1).T
-    terms: Array = (nearest_words(rows["code"], learned["words"])[:, 0] * CELLS + row * GRID + column).astype(np.uint16)
+    terms: Array = (vocabulary.nearest(rows["code"])[:, 0] * CELLS + row * GRID + column).astype(np.uint16)
     return terms

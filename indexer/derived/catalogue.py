@@ -25,7 +25,7 @@ EMPTY: dict[str, Table] = {
         "size": _NUMBERS.reshape(0, 2),
         **_PLACE,
     },
-    "tracks": {"shot": _NUMBERS, "start": _TIMES, "end": _TIMES},
+    "tracks": {"shot": _NUMBERS, "start": _TIMES, "end": _TIMES, **_PLACE},
     "sightings": {"track": _NUMBERS, "time": _TIMES, "box": _BOXES},
     "faces": {"track": _NUMBERS, "time": _TIMES, "box": _BOXES, "quality": np.empty(0, np.float32), **_PLACE},
 }

@@ -21,7 +21,7 @@ def cluster_tracks(
     catalogue, channel = snapshot.catalogue, identity_channel(snapshot.manifest.settings)
 
     def crops() -> Array:
-        return np.array([decode_jpeg(file) for file in snapshot.crops(catalogue.best_faces)])
+        return np.array([decode_jpeg(file) for file in snapshot.crops(range(length(catalogue.tracks)))])
 
     groups = fresh = None
     if earlier is not None and length(catalogue.tracks) > FEW_TRACKS:
@@ -47,6 +47,5 @@ def _carried_over(earlier: Snapshot, now: Snapshot) -> Array:
 
 
 def _tracks_by_part(snapshot: Snapshot) -> dict[str, slice]:
-    parts = snapshot.catalogue.faces["part"][snapshot.catalogue.best_faces]
-    edges = np.searchsorted(parts, np.arange(len(snapshot.parts) + 1))
+    edges = np.searchsorted(snapshot.catalogue.tracks["part"], np.arange(len(snapshot.parts) + 1))
     return {part: slice(edges[number], edges[number + 1]) for number, part in enumerate(snapshot.parts)}

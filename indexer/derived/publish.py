@@ -1,8 +1,10 @@
 """Bringing the derived files up to date with the parts, and then replacing the manifest in one step."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.clusters import cluster_tracks
@@ -12,8 +14,11 @@ from shotseek.indexer.storage.manifest import Derived, Manifest, Shard, Source, 
 from shotseek.indexer.storage.parts import read_part
 from shotseek.indexer.storage.store import Store, digest
 
-LARGEST_SHARD = 2**29  # bytes of parts; building one holds about as much in memory
-SMALL_SHARD = 2**25  # up to this size, the last shard is rebuilt to take in new parts: a matter of seconds
+# Sizes are bytes of parts.
+LARGEST_SHARD = 2**31  # building one holds about as much in memory
+SMALL_INDEX = 2**29  # learning and building it afresh takes a fraction of a minute
+ALWAYS_MERGED = 2**25  # so much of the smallest shards is rebuilt to take in any new part: a second or two
+MERGED = 4  # and so many times the new parts' size: every shard slows a query, but rebuilding must stay a small cost
 OUTGROWN = 2  # what was learned is learned again when the collection has grown or shrunk by this factor
 
 
@@ -44,24 +49,26 @@ def _with_shards(store: Store, wanted: Manifest, derived: Derived, final: bool) 
     new = sorted(set(parts).difference(*(shard.parts for shard in derived.shards)))
     if _needs_training(derived, size, final) or is_untrained_for(store, channels, derived.training, new):
         derived = Derived(train(store, channels, parts), size, provisional=not final)
-    shards = _still_valid(derived.shards, set(parts))
+    present = set(parts)
+    shards = [shard for shard in derived.shards if present.issuperset(shard.parts)]
+    shards = _not_merged(shards, size - sum(shard.size for shard in shards))
     housed = {part for shard in shards for part in shard.parts}
     for group in _grouped(store, [bundle for bundle in bundles if bundle[0] not in housed]):
         shards.append(build_shard(store, channels, derived.training, group, sources))
     return replace(derived, shards=[with_text(store, shard, sources) for shard in shards])
 
 
-def _still_valid(shards: Sequence[Shard], parts: set[str]) -> list[Shard]:
-    """The shards that have lost no part, less small last ones that can take in the new parts."""
-    kept = [shard for shard in shards if parts.issuperset(shard.parts)]
-    while kept and len(parts) > sum(len(shard.parts) for shard in kept) and kept[-1].size < SMALL_SHARD:
-        kept.pop()
-    return kept
+def _not_merged(shards: Sequence[Shard], homeless: int) -> list[Shard]:
+    """The shards, less the small ones that are to be rebuilt as one with so many bytes of other parts."""
+    room = min(max(ALWAYS_MERGED, MERGED * homeless), LARGEST_SHARD - homeless) if homeless else 0
+    by_size = sorted(shards, key=lambda shard: shard.size)
+    merged = by_size[: bisect_right(list(accumulate(shard.size for shard in by_size)), room)]
+    return [shard for shard in shards if shard not in merged]
 
 
 def _needs_training(derived: Derived, size: int, final: bool) -> bool:
     # Learning again at a run's end gives the same index however the run was timed or interrupted.
-    unsettled = derived.provisional and final and size < LARGEST_SHARD
+    unsettled = derived.provisional and final and size < SMALL_INDEX
     return unsettled or not derived.trained_size / OUTGROWN <= size < derived.trained_size * OUTGROWN
 
 

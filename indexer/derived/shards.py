@@ -19,12 +19,11 @@ SAMPLED_PARTS = 200
 
 def train(store: Store, channels: Sequence[Channel], parts: Sequence[str]) -> str:
     """Learn vocabularies and projections from parts spread over the collection. Returns their folder's name."""
+    tables = list({channel.descriptor.table for channel in _learning(channels)})
+    sizes = {part: dict(zip(tables, count_rows(store.part(part), *tables), strict=True)) for part in parts}
     with new_folder(store, "training") as folder:
         for channel in _learning(channels):
-            counts = {
-                part: count for part in parts if (count := count_rows(store.part(part), channel.descriptor.table))
-            }
-            if counts:
+            if counts := {part: count for part in parts if (count := sizes[part][channel.descriptor.table])}:
                 sampled, total = list(counts)[:: -(-len(counts) // SAMPLED_PARTS)], sum(counts.values())
                 share = channel.sample_size(total) / sum(counts[part] for part in sampled)
                 pieces = [_thinned(rows, share) for rows in descriptor_rows(store, sampled, channel.descriptor)]
@@ -36,7 +35,7 @@ def is_untrained_for(store: Store, channels: Sequence[Channel], training: str, p
     """Whether the parts hold what a channel has had no chance to learn from, such as an index's first faces."""
     learned = map_tables(store.derived(training))
     tables = {channel.descriptor.table for channel in _learning(channels) if channel.name not in learned}
-    return any(count_rows(store.part(part), table) for table in tables for part in parts)
+    return bool(tables) and any(any(count_rows(store.part(part), *tables)) for part in parts)
 
 
 def _learning(channels: Sequence[Channel]) -> list[Channel]:

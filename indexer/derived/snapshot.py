@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
-from shotseek.indexer.channels.channel import Descriptor, Unit
+from shotseek.indexer.channels.channel import Descriptor
+from shotseek.indexer.channels.vocabulary import Vocabulary
 from shotseek.indexer.derived.catalogue import Catalogue, descriptor_rows
-from shotseek.indexer.storage.folders import map_indexes, map_tables
+from shotseek.indexer.storage.folders import map_tables
+from shotseek.indexer.storage.inverted_files import map_inverted_files
 from shotseek.indexer.storage.manifest import Manifest, Source, read_manifest
 from shotseek.indexer.storage.parts import Table, read_jpegs, read_owned
 from shotseek.indexer.storage.store import Store
@@ -21,7 +23,7 @@ class Snapshot:
         self.store, self.manifest, derived = store, manifest, manifest.derived
         folders = [store.derived(shard.folder) for shard in derived.shards]
         self.tables = [map_tables(folder) for folder in folders]
-        self.indexes = [map_indexes(folder) for folder in folders]
+        self.inverted_files = [map_inverted_files(folder) for folder in folders]
         self.learned = map_tables(store.derived(derived.training)) if derived.training else {}
         clusters = map_tables(store.derived(derived.clusters)) if derived.clusters else None
         self.clusters: Array = clusters["tracks"]["cluster"] if clusters else np.empty(0, int)
@@ -29,6 +31,12 @@ class Snapshot:
         self.parts = [part for shard in derived.shards for part in shard.parts]
         self.catalogue = Catalogue(self.tables, [len(shard.parts) for shard in derived.shards])
         self.sources = {source.stem: source for source in manifest.sources}
+        self._vocabularies: dict[str, Vocabulary] = {}
+
+    def vocabulary(self, channel: str) -> Vocabulary:
+        if channel not in self._vocabularies:
+            self._vocabularies[channel] = Vocabulary(self.learned[channel])
+        return self._vocabularies[channel]
 
     @cached_property
     def shot_numbers(self) -> dict[str, int]:
@@ -52,13 +60,14 @@ class Snapshot:
         return read_owned(self.store.part(self.parts[owners["part"][owner]]), descriptor.table, owners["row"][owner])
 
     def thumbnails(self, keyframes: ArrayLike) -> list[bytes]:
-        return self._jpegs(Unit.KEYFRAME, keyframes, "thumbnails")
+        return self._jpegs(self.catalogue.keyframes, keyframes, "thumbnails")
 
-    def crops(self, faces: ArrayLike) -> list[bytes]:
-        return self._jpegs(Unit.FACE, faces, "crops")
+    def crops(self, tracks: ArrayLike) -> list[bytes]:
+        """Each track's best face."""
+        return self._jpegs(self.catalogue.tracks, tracks, "crops")
 
-    def _jpegs(self, unit: Unit, owners: ArrayLike, table: str) -> list[bytes]:
-        parts, rows = (self.catalogue.owners(unit)[column][np.asarray(owners, int)] for column in ("part", "row"))
+    def _jpegs(self, owners: Table, numbers: ArrayLike, table: str) -> list[bytes]:
+        parts, rows = (owners[column][np.asarray(numbers, int)] for column in ("part", "row"))
         files = np.empty(len(rows), object)
         for part in np.unique(parts):
             files[parts == part] = read_jpegs(self.store.part(self.parts[part]), table, rows[parts == part])

@@ -9,6 +9,7 @@ import numpy as np
 from shotseek.common.arrays import Array
 from shotseek.common.boxes import Box, overlaps
 from shotseek.features.faces.face import align
+from shotseek.features.faces.selection.poses import new_poses
 from shotseek.features.faces.selection.quality import quality
 from shotseek.features.faces.selection.selector import Candidate
 from shotseek.features.faces.selection.table import load_selector
@@ -65,6 +66,8 @@ def _described(track: Track, take: Take, toolkit: Toolkit) -> _Described:
     ]
     count = toolkit.settings.faces_per_track or min(-(-len(candidates) // DETECTIONS_A_FACE), MOST_FACES)
     chosen = [candidates[at] for at in sorted(load_selector(toolkit.settings.selector).select(candidates, count))]
+    if not toolkit.settings.faces_per_track:
+        chosen = new_poses(chosen)
     if len(track.detections) == 1 and take.end - take.start > 2 * DETECTION_STEP and quality(chosen[0]) < GLIMPSE:
         chosen = []
     pictures, faces = {sample.time: sample.picture for sample in take.samples}, []
@@ -117,4 +120,5 @@ def _store(part: Part, track: _Described, take: Take) -> None:
         part.add_row("faces", "tracks", time=face.candidate.time, box=box, quality=np.float32(face.quality))
         for name, rows in face.tables.items():
             part.add(name, rows, "faces")
-        part.add("crops", {"jpeg": blob(encode_jpeg(face.candidate.crop, CROP_QUALITY))}, "faces")
+    best = max(track.faces, key=lambda face: face.quality)
+    part.add("crops", {"jpeg": blob(encode_jpeg(best.candidate.crop, CROP_QUALITY))}, "tracks")

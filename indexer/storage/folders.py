@@ -8,9 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-import faiss
 import numpy as np
 
 from shotseek.indexer.storage.parts import Table
@@ -57,40 +55,15 @@ def map_table(folder: Path, name: str) -> Table:
 def map_tables(folder: Path) -> dict[str, Table]:
     """All of a folder's tables. Once mapped, they outlive the folder's removal by a writer."""
     tables: dict[str, Table] = {}
-    for file in json.loads((folder / SEAL).read_bytes()):
-        if file.endswith(".npy"):
-            name, column, _ = file.split(".")
-            tables.setdefault(name, {})[column] = np.asarray(np.load(folder / file, mmap_mode="r"))
+    for file in files_in(folder, ".npy"):
+        name, column, _ = file.name.split(".")
+        tables.setdefault(name, {})[column] = np.asarray(np.load(file, mmap_mode="r"))
     return tables
 
 
-def save_index(folder: Path, name: str, index: Any) -> None:
-    # Written by Python, which takes any path and reports a full disk, where FAISS does neither.
-    with (folder / f"{name}.faiss").open("wb") as file:
-        failures: list[OSError] = []
-
-        def write(block: bytes) -> int:
-            try:
-                file.write(block)
-            except OSError as error:
-                failures.append(error)
-            return len(block)
-
-        faiss.write_index_binary(index, faiss.PyCallbackIOWriter(write))
-        if failures:
-            raise failures[0]
-
-
-def map_indexes(folder: Path) -> dict[str, Any]:
-    """A folder's FAISS indexes, which read straight from the mapped files."""
-    indexes = {}
-    for file in json.loads((folder / SEAL).read_bytes()):
-        if file.endswith(".faiss"):
-            content = np.memmap(folder / file, mode="r")
-            index = faiss.read_index_binary(faiss.ZeroCopyIOReader(faiss.swig_ptr(content), content.size))
-            index.referenced_objects = [content]
-            indexes[file.removesuffix(".faiss")] = index
-    return indexes
+def files_in(folder: Path, suffix: str) -> list[Path]:
+    """As sealed, so that a file that has gone is missed."""
+    return [folder / name for name in json.loads((folder / SEAL).read_bytes()) if name.endswith(suffix)]
 
 
 def _checksum(path: Path) -> int:

@@ -13,7 +13,7 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
 from shotseek.indexer.settings import Settings
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "shotseek.json"
 
 _parsed_path = lru_cache(maxsize=4096)(Path)  # parsing paths would be a third of the cost of a thousand hits
@@ -114,6 +114,8 @@ def read_manifest(index: Path) -> Manifest:
         saved = json.loads((index / MANIFEST).read_bytes())
         if saved["format"] > FORMAT:
             raise ShotseekError(f"{index} was made by a newer Shotseek (format {saved['format']}): upgrade to open it")
+        if saved["format"] < FORMAT:
+            raise ShotseekError(f"{index} is from before the first release: index into a new folder")
         return _parsed(saved, index.resolve())
     except (ValueError, KeyError, TypeError) as error:
         raise ShotseekError(f"{index / MANIFEST} is damaged: restore it, or index into a new folder") from error

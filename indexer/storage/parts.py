@@ -140,9 +140,9 @@ def read_sources(path: Path) -> list[PartSource]:
     ]
 
 
-def count_rows(path: Path, name: str) -> int:
+def count_rows(path: Path, *names: str) -> list[int]:
     with _opened(path) as file:
-        return len(file[name]["owner"]) if name in file else 0
+        return [len(file[name]["owner"]) if name in file else 0 for name in names]
 
 
 def read_owned(path: Path, name: str, owner: int) -> Table:
