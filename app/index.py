@@ -85,7 +85,7 @@ class Index:
         """
         state = self._session.current()
         options = Options(system, tuple(channels), expand, MAX_SHOTS, within=tuple(path_list(within)), samples=False)
-        options.check(state)
+        options.allowed_shots(state)  # bad options would else be refused once for each topic
         judged = read_qrels(Path(feedback)) if feedback else {}
         run = Run({}, {}, {})
         for topic in read_topics(Path(topics), optional_path(places)):

@@ -15,3 +15,18 @@ def unit(vectors: Array) -> Array:
     vectors = np.asarray(vectors, np.float32)
     scaled: Array = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
     return scaled
+
+
+def best_first(scores: Array, count: int) -> Array:
+    """The places of the `count` highest scores, equal ones in their order, without sorting the rest."""
+    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    places = np.flatnonzero(scores >= least)
+    best: Array = places[np.argsort(-scores[places], kind="stable")[:count]]
+    return best
+
+
+def first_of_each(keys: Array) -> Array:
+    """The place of each distinct key's first occurrence, in rising order. `np.unique` takes several times as long."""
+    order = np.argsort(keys)
+    starts = np.flatnonzero(np.diff(keys[order], prepend=keys[order[:1]] - 1))
+    return np.sort(np.minimum.reduceat(order, starts))

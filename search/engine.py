@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shotseek.common.arrays import Array
+from shotseek.common.arrays import Array, best_first
 from shotseek.common.errors import ShotseekError
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.snapshot import Snapshot
@@ -42,7 +42,8 @@ class Options:
     samples: bool = True
     """Whether videos that the collection marks as samples may answer."""
 
-    def check(self, state: State) -> None:
+    def allowed_shots(self, state: State) -> Array:
+        """(shots,) bool: those that may answer. Options that do not suit the index are refused."""
         if self.system not in SYSTEMS:
             raise ShotseekError(f"there is no system {self.system!r}: choose {', '.join(SYSTEMS)}")
         known = [*channels_of(state.index.manifest.settings), TEXT]
@@ -52,11 +53,11 @@ class Options:
             raise ShotseekError("ask for one hit or more")
         if not state.index.sources:
             raise ShotseekError(f"{state.index.store.folder} holds no finished file yet: run `shotseek index`")
-        _allowed(state.index, self)
+        return _allowed(state.index, self)
 
 
 def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
-    options.check(state)
+    allowed = options.allowed_shots(state)
     if topic.refusal:
         raise ShotseekError(topic.refusal)
     index, visual = state.index, tuple(name for name in options.channels if name != TEXT)
@@ -72,20 +73,18 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     shares: dict[str, Array] = {}
     for name, share in (item for fusion in fusions for item in fusion.shares.items()):
         shares[name] = shares.get(name, 0) + share
-    allowed = _allowed(index, options)
-    if words:
-        shares[TEXT] = text_scores(index, words)
-        allowed &= shares[TEXT] > 0
-    scores = _joined(index, ranked) if ranked else shares[TEXT].copy()
-    if ranked and words:
-        del shares[TEXT]
-    elif ranked and method.system.reads_text and _uses_description(index, topic, options):
+    spoken = text_scores(index, words) if words else np.ones(len(allowed))
+    allowed &= spoken > 0
+    scores = _joined(index, ranked) if ranked else spoken.copy()
+    if not ranked:
+        shares[TEXT] = spoken
+    elif not words and method.system.reads_text and _uses_description(index, topic, options):
         shares[TEXT] = TEXT_SAY * scores.max() * text_scores(index, topic.text, any_word=True)
         scores = scores + shares[TEXT]
     sure = np.all([allowed, *(fusion.sure for fusion in fusions)], axis=0)
     scores[right], sure[right], allowed[wrong] = scores[right] + np.ptp(scores) + 1e-6, True, False
     candidates = np.flatnonzero(allowed)
-    best = candidates[np.argsort(-scores[candidates], kind="stable")[: options.top]]
+    best = candidates[best_first(scores[candidates], options.top)]
     return _hits(state, best, scores, sure, shares, fusions[0] if fusions else None, words)
 
 

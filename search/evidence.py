@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 
@@ -34,18 +35,15 @@ class Evidence:
 
     def moment(self, catalogue: Catalogue, shot: int) -> Moment | None:
         """Where in the shot the best example matches best."""
-        if (example := self._best_examples[shot]) < 0:
+        column = self.scores[:, shot].tolist()
+        scored = [example for example, score in enumerate(column) if not isnan(score)]
+        if (example := max(scored, key=column.__getitem__, default=None)) is None:
             return None
         unit, matches = self.channel.descriptor.unit, self.matches[example]
         first, last = catalogue.shot_edges(unit)[shot : shot + 2]
         best = int(first + (matches.scores[first:last] == self.scores[example, shot]).argmax())
         box = catalogue.faces["box"][best] if unit is Unit.FACE else matches.boxes.get(best)
         return Moment(float(catalogue.owners(unit)["time"][best]), box)
-
-    @cached_property
-    def _best_examples(self) -> list[int]:
-        best = np.where(np.isnan(self.scores).all(0), -1, np.nan_to_num(self.scores, nan=-np.inf).argmax(0))
-        return [int(example) for example in best]
 
 
 def gather(channel: Channel, matches: Sequence[Matches], catalogue: Catalogue, system: System) -> Evidence:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from shotseek.common.arrays import Array
+from shotseek.common.arrays import Array, best_first
 from shotseek.indexer.channels.channel import Channel, Matches
 from shotseek.indexer.derived.catalogue import Catalogue
 from shotseek.search.evidence import Evidence, Moment, gather
@@ -26,7 +26,8 @@ class Fusion:
 
     def add(self, channel: Channel, matches: Sequence[Matches], weight: float) -> None:
         evidence = self.evidence[channel.name] = gather(channel, matches, self.catalogue, self.system)
-        self.weigh(channel.name, self.system.normalised(channel, evidence.scores), weight)
+        alike = np.full(len(matches), 1 / len(matches))
+        self.weigh(channel.name, self.system.normalised(channel, evidence.scores, alike), weight)
 
     def weigh(self, name: str, normalised: Array, weight: float) -> None:
         self.normalised[name] = normalised
@@ -48,7 +49,7 @@ class Fusion:
 
     def moments(self, shots: Sequence[int]) -> Iterator[Moment | None]:
         """Each shot's best match, by the channel that is sure or else gave most, among those that can place it."""
-        shares, channels = self.shares, list(self.evidence.values())
+        shares, channels, shots = self.shares, list(self.evidence.values()), list(shots)
         say = np.array([shares[each.channel.name][shots] + 2 * each.sure[shots] for each in channels])
         for shot, order in zip(shots, np.argsort(-say, axis=0).T.tolist(), strict=True):
             best = None
@@ -62,4 +63,4 @@ class Fusion:
 
 def confidence(normalised: Array) -> float:
     """From 0, for a channel that has found nothing, towards 1."""
-    return max(0.0, float(np.sort(normalised)[-LEADERS:].mean()))
+    return max(0.0, float(normalised[best_first(normalised, LEADERS)].mean()))

@@ -1,19 +1,24 @@
-"""From a channel's (examples, shots) scores to one score a shot, on a scale that channels share. NaN is no evidence."""
+"""From a channel's (examples, shots) scores to one score a shot, on a scale that channels share.
+
+NaN is no evidence. `says` gives each example's weight, and sums to 1.
+"""
 
 import numpy as np
 
 from shotseek.common.arrays import Array
-from shotseek.indexer.channels.channel import Channel, Scale
+from shotseek.indexer.channels.channel import Channel, Scale, Unit
 
 CHANCE_RANK = 30  # the shot whose verified score stands for chance on this query
 FEW_SHOTS = 30  # with fewer, the median shot says little about what is usual
 SOFTNESS = 2.0  # units of evidence; a steeper sigmoid flattens the top of the ranking
 
 
-def calibrated(channel: Channel, scores: Array) -> Array:
+def calibrated(channel: Channel, scores: Array, says: Array) -> Array:
     """From -1 to 1: a centred sigmoid of the evidence. A channel that has found nothing stays near 0."""
-    # One verified match is enough, so geometry leans to its best example. Likeness is averaged.
-    pooled = np.sqrt((scores**2).mean(0)) if channel.scale is Scale.VERIFIED else _total(scores) / len(scores)
+    if channel.scale is Scale.RELATIVE or channel.descriptor.unit is Unit.FACE:
+        pooled = _total(scores * says[:, None])
+    else:  # one example's match is enough, so the pool leans to the best
+        pooled = np.sqrt(_total(scores.clip(0) ** 2 * says[:, None]))
     if not len(known := pooled[~np.isnan(pooled)]):
         return np.zeros(len(pooled))
     if channel.scale is Scale.VERIFIED:
@@ -29,14 +34,14 @@ def calibrated(channel: Channel, scores: Array) -> Array:
     return np.where(np.isnan(normal), min(0, np.nanmin(normal)) - 1e-6, normal)
 
 
-def sigmoid_of_z(_: Channel, scores: Array) -> Array:
+def sigmoid_of_z(_channel: Channel, scores: Array, _says: Array) -> Array:
     """NII System 1's: the best example's z-score through a sigmoid, and 0 for a shot without a face."""
     best = np.fmax.reduce(scores, axis=0)
     known = best[~np.isnan(best)]
     return np.nan_to_num(_sigmoid((best - known.mean()) / max(known.std(), 1e-9)) if len(known) else best)
 
 
-def summed(_: Channel, scores: Array) -> Array:
+def summed(_channel: Channel, scores: Array, _says: Array) -> Array:
     """NII System 2's: the sum over the examples, as it is."""
     total = _total(scores)
     return np.where(np.isnan(total), min(0, np.nan_to_num(total).min()), total)

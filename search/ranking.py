@@ -13,7 +13,7 @@ from shotseek.indexer.channels.exhaustive import Exhaustive
 from shotseek.indexer.channels.identity import Identity
 from shotseek.indexer.channels.table import channels_of, identity_channel
 from shotseek.indexer.storage.parts import Table
-from shotseek.search.expansion import expand
+from shotseek.search.expansion import diffuse, expand
 from shotseek.search.faces import FaceSearch
 from shotseek.search.fusion import Fusion
 from shotseek.search.method import Method
@@ -75,6 +75,8 @@ def _rank(state: State, shown: Sequence[Shown], kind: TopicType, method: Method)
         fusion.add(channels[name], _matches(state, channels[name], queries(channels[name].descriptor), method), weight)
     if recipe.expansion and (method.expand or method.right or method.wrong):
         expand(state.index, fusion, recipe.expansion, method)
+    if recipe.diffusion and method.expand:
+        diffuse(state.index, fusion, recipe.diffusion, method)
     return fusion
 
 
@@ -92,7 +94,8 @@ def _recipe(recipes: Sequence[Recipe], usable: Callable[[str], bool], named: Seq
         recipe = replace(recipe, weights={name: recipe.weights.get(name, unfitted) for name in wanted})
     else:
         raise ShotseekError("there are no faces to compare, and --channels names only face channels: add another")
-    return Recipe(*({name: part[name] for name in filter(usable, part)} for part in (recipe.weights, recipe.expansion)))
+    first, again = ({name: part[name] for name in filter(usable, part)} for part in (recipe.weights, recipe.expansion))
+    return replace(recipe, weights=first, expansion=again)
 
 
 def _subject(shown: Shown, unit: Unit, kind: TopicType, system: System) -> Subject | None:

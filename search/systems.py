@@ -15,14 +15,16 @@ class Recipe:
     """By channel. The recipe applies where the index has its first channel, and the examples suit that."""
     expansion: Mapping[str, float] = field(default_factory=dict)
     """The weights of the channels that are asked again, with the first hits as examples."""
+    diffusion: float = 0.0
+    """The weight of what the first hits then pass on to their likes."""
 
 
 @dataclass(frozen=True)
 class System:
     recipes: Mapping[TopicType, tuple[Recipe, ...]]
     """For each type, the first that applies is used. The last always does."""
-    normalised: Callable[[Channel, Array], Array]
-    """From a channel's (examples, shots) scores to the scores that are weighted and summed."""
+    normalised: Callable[[Channel, Array, Array], Array]
+    """From a channel's (examples, shots) scores, and the examples' says, to the scores that are weighed."""
     boldness: float = 0.0
     """How much a channel's weight grows with its confidence on this query."""
     masked: bool = True
@@ -38,12 +40,12 @@ class System:
 
 
 # Fitted by benchmarks/fit_fusion.py.
-THING = Recipe({"whole": 9.9, "patches": 3.8, "sift": 9.4}, {"whole": 2.4, "patches": 13.2, "sift": 9.8})
-PLACE = Recipe({"whole": 7.4, "patches": 4.6, "sift": 6.5}, {"whole": 5.6, "patches": 6.5, "sift": 3.5})
+THING = Recipe({"whole": 3.9, "patches": 5.7, "sift": 8.7}, {"whole": 0.8, "patches": 9.4, "sift": 10.0}, 16.5)
+PLACE = Recipe({"whole": 7.7, "patches": 5.9, "sift": 7.0}, {"whole": 2.7, "patches": 7.9, "sift": 3.3}, 1.2)
 PLAIN_THING = Recipe({"sift": 14.5, "rgb": 0.9, "colour": 1.0, "bow": 1.2}, {"sift": 10.6, "rgb": 1.8})
 PLAIN_PLACE = Recipe({"sift": 12.5, "rgb": 0.1, "colour": 2.0, "lbp": 3.0}, {"sift": 3.7, "rgb": 3.6})
 PERSON = Recipe({"face": 1.0})
-CHARACTER = Recipe({"face": 6.0, **THING.weights}, THING.expansion)
+CHARACTER = replace(THING, weights={"face": 6.0, **THING.weights})
 CLASSIC_PERSON = Recipe(
     {"classic-face": 19.3, "whole": 0.1, "patches": 1.2, "rgb": 1.0}, {"whole": 11.4, "patches": 2.8}
 )

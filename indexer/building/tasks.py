@@ -13,6 +13,7 @@ import numpy as np
 from shotseek.common.errors import ShotseekError
 from shotseek.indexer.extraction.jobs import Job, Stills, Stretch, Survey
 from shotseek.indexer.media.video import Video
+from shotseek.indexer.shots.cuts import CONTEXT
 from shotseek.indexer.shots.tables import ListedShot, Listing
 from shotseek.indexer.storage.cues import store_cues
 from shotseek.indexer.storage.manifest import Source
@@ -22,6 +23,7 @@ from shotseek.indexer.text.subtitles import Cue
 from shotseek.indexer.toolkit import Toolkit
 
 SEGMENT = 75.0  # seconds: long enough that seeking costs little, short enough to share out and to lose
+FEW_SEGMENTS, SHORTEST_SEGMENT = 4, 15.0  # a short video is divided too, so that one clip has several cores
 BATCH = 24  # stills
 STILL_COST = 40_000  # a still takes about as long as this many bytes of video
 
@@ -109,11 +111,12 @@ class Divider:
 
 
 def segment_edges(video: Video, listed: list[ListedShot] | None) -> list[float]:
-    """Where segments meet: on frames, and where a listed shot starts nearby, there."""
-    wanted = np.linspace(0, video.duration, math.ceil(video.duration / SEGMENT) + 1)[1:-1]
-    edges = video.frame_times[np.searchsorted(video.frame_times, wanted)]
-    if listed and len(edges):
-        starts = np.array([shot.start for shot in listed])
-        nearest = starts[abs(starts - edges[:, None]).argmin(1)]
-        edges = np.where(abs(nearest - edges) < SEGMENT / 8, nearest, edges)
+    """Where segments meet: where a listed shot starts nearby, or else on a frame that is cheap to decode from."""
+    count = max(math.ceil(video.duration / SEGMENT), min(FEW_SEGMENTS, int(video.duration / SHORTEST_SEGMENT)))
+    wanted, frames = np.linspace(0, video.duration, count + 1)[1:-1], video.frame_times
+    keyframes = frames.take(video.keyframe_packets - video.keyframe_packets[0], mode="clip")
+    cheap = frames.take(np.searchsorted(frames, keyframes + CONTEXT, "right"), mode="clip")
+    good = np.array([shot.start for shot in listed]) if listed else cheap
+    nearest = np.array([good[abs(good - time).argmin()] for time in wanted])
+    edges = np.where(abs(nearest - wanted) < video.duration / count / 6, nearest, frames[frames.searchsorted(wanted)])
     return sorted({0.0, *edges.tolist(), video.duration})

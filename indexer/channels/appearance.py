@@ -1,11 +1,11 @@
 """DINOv2's two channels: one vector for a whole view, and an inverted file of its patches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from shotseek.common.arrays import Array, unit
+from shotseek.common.arrays import Array, first_of_each, unit
 from shotseek.features.codes import fixed_rotation, sign_bits
 from shotseek.features.dinov2 import DIMENSIONS
 from shotseek.indexer.channels import inverted
@@ -22,7 +22,7 @@ PATCH_DIMENSIONS, PATCH_BITS = 192, 256
 PATCH_WHITENING = 0.3  # 0.5 would make all directions count alike, and the weak ones hold the noise of storage
 SAMPLED_PATCHES = 200_000
 MOST_RECALLED = 130  # patches; neighbouring ones say much the same
-NEIGHBOURS, PROBES = 200, 40
+NEIGHBOURS, PROBES = 100, 40
 MARGIN_UNIT = 10  # bits
 
 
@@ -52,6 +52,14 @@ class WholeView(Channel):
 
     def recall(self, index: Snapshot, keyframe: int, box: Array | None) -> Table:
         return index.rows_of(self.descriptor, index.catalogue.view_of(keyframe))
+
+    def stored(self, index: Snapshot, views: Sequence[int]) -> Array:
+        """(views, d), at length 1."""
+        firsts = index.catalogue.offsets("keyframes")
+        shards = np.searchsorted(firsts, views, "right") - 1
+        tables = (index.tables[shard][self.name] for shard in shards)
+        rows = zip(tables, np.array(views) - firsts[shards], strict=True)
+        return np.array([table["vector"][table["owner"].searchsorted(view)] for table, view in rows])
 
     @staticmethod
     def _vectors(rows: Table, learned: Table) -> Array:
@@ -94,7 +102,7 @@ class Patches(Channel):
         near = inverted.search(index, self.name, asked, count, PROBES)
         weights = (near.margin / MARGIN_UNIT) ** 2
         patch, rank = np.nonzero(weights)
-        _, best = np.unique(near.keyframe[patch, rank] * len(asked) + patch, return_index=True)  # one vote a view
+        best = first_of_each(near.keyframe[patch, rank] * len(asked) + patch)  # one vote a view
         voted, votes, places = (values[patch[best], rank[best]] for values in (near.keyframe, weights, near.payload))
         scores = np.sqrt(np.bincount(voted, votes, length(keyframes)) / len(asked))
         views, boxes = _boxes_of_votes(voted, places, votes, keyframes["size"])
@@ -115,10 +123,12 @@ def _projected(patches: Array, learned: Table) -> Array:
 
 def _boxes_of_votes(voted: Array, packed: Array, votes: Array, sizes: Array) -> tuple[Array, Array]:
     """The views with votes, and for each the box with the centre and spread of its voted patches."""
-    views, firsts = np.unique(voted, return_index=True)
+    views, slots = np.unique(voted, return_inverse=True)
     places = np.column_stack([packed & 255, packed >> 8]) / 256 * sizes[voted] / sizes[voted].max(1, keepdims=True)
-    weights = votes[:, None].astype(float) ** 2
-    total, first, second = (np.add.reduceat(weights * places**power, firsts) for power in range(3))
+    weights = votes.astype(float) ** 2
+    total, first, second = (
+        np.column_stack([np.bincount(slots, weights * axis**power) for axis in places.T]) for power in range(3)
+    )
     centres = first / total
     sides = np.sqrt(12 * (second / total - centres**2) + 1 / MOST_PATCHES)  # a uniform spread's, and at least a patch
     return views, np.hstack([centres - sides / 2, sides])

@@ -19,9 +19,9 @@ from shotseek.indexer.channels.channel import Descriptor, Subject, Unit
 from shotseek.indexer.storage.parts import Table, blob
 from shotseek.indexer.toolkit import Toolkit
 
-MOST_FEATURES = 1000  # of a keyframe; they are over half of an index
+VIEW_FEATURES, CHANGE_FEATURES = 1200, 700  # at most, of a view and of any other keyframe: they are half of an index
 MOST_PATCHES, FEWEST_PATCHES = 252, 36
-SCENE_PATCHES, THING_PATCHES = 200, 120  # for an example: about as many as its target covers in a keyframe
+SCENE_PATCHES, THING_PATCHES = 180, 100  # for an example: about as many as its target covers in a keyframe
 EXAMPLE_MARGIN = 0.1
 PIXELS_A_PATCH = 100  # a small picture is enlarged no further than this
 PLACE_STEPS, SIZE_STEPS, ANGLE_STEPS = 1024, 6, 64  # along the longer side, in an octave, in a turn
@@ -84,7 +84,8 @@ def unpack_frames(packed: Array) -> tuple[Array, Array]:
 
 
 def _sift(subject: Subject, _: Toolkit) -> Table:
-    return local_rows(sift(subject.picture, subject.mask, MOST_FEATURES), max(subject.picture.shape))
+    most = VIEW_FEATURES if subject.mask is None else CHANGE_FEATURES
+    return local_rows(sift(subject.picture, subject.mask, most), max(subject.picture.shape))
 
 
 def _harris_hessian(subject: Subject, _: Toolkit) -> Table:

@@ -4,12 +4,14 @@ Points and transforms are complex numbers. All candidate keyframes are verified 
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from shotseek.common.arrays import Array
 
 HYPOTHESES = 12  # each of a keyframe's strongest matches proposes a shift, scale and rotation
+JURY = 64  # and so many of them choose among those
 SLACK, SLACK_GROWTH = 0.05, 0.2  # of the example's size: one match places its own surroundings best
 FINE_SLACK, PLACE_NOISE = 0.04, 0.003  # after an affine fit: of the example's size, and of the keyframe's
 SHAPE_SLACK, FINE_SHAPE_SLACK = 0.6, 0.8  # a match's scale and rotation, against the hypothesis's
@@ -33,24 +35,37 @@ class Pairs:
 def verify(pairs: Pairs) -> tuple[Array, Array]:
     """Each keyframe's score, and its (3,) affine map: the point (x, y) of the example lies at map @ (x, y, 1)."""
     inliers, turn = _best_hypotheses(pairs)
-    points = np.stack([pairs.source.real, pairs.source.imag, np.ones(pairs.source.shape)], 2)
+    points = np.stack([pairs.source.real, pairs.source.imag, np.ones_like(pairs.source.real)], 2)
     prior, pull = np.stack([turn, 1j * turn, 0 * turn], 1), np.diag([STIFFNESS, STIFFNESS, 1e-6])
     alike = (abs(pairs.turn / turn[:, None] - 1) < FINE_SHAPE_SLACK) & (pairs.weight > 0)
     for _ in range(2):
         weighted = (points * (inliers * np.sqrt(pairs.weight))[..., None]).transpose(0, 2, 1)
-        maps = np.linalg.solve(weighted @ points + pull, weighted @ pairs.target[..., None] + (prior @ pull)[..., None])
-        inliers = alike & (abs((points @ maps)[..., 0] - pairs.target) < FINE_SLACK * abs(turn)[:, None] + PLACE_NOISE)
+        maps = np.linalg.solve(weighted @ points + pull, _times(weighted, pairs.target) + (prior @ pull)[..., None])
+        placed = _times(points, maps[..., 0].astype(pairs.target.dtype))[..., 0]
+        inliers = alike & (abs(placed - pairs.target) < FINE_SLACK * abs(turn)[:, None] + PLACE_NOISE)
     return _spread_score(pairs, inliers), maps[..., 0]
 
 
+def _times(matrices: Array, vectors: Array) -> Array:
+    """Real (n, i, j) by complex (n, j), as complex (n, i, 1), without making the matrices complex."""
+    product: Array = matrices @ vectors[..., None].view(matrices.dtype)
+    return product.view(vectors.dtype)
+
+
 def _best_hypotheses(pairs: Pairs) -> tuple[Array, Array]:
-    source, target, turn = (values[:, :HYPOTHESES, None] for values in (pairs.source, pairs.target, pairs.turn))
-    offsets = pairs.source[:, None] - source
-    agree = abs((pairs.target[:, None] - target) * (1 / turn) - offsets) < SLACK + SLACK_GROWTH * abs(offsets)
-    agree &= abs(pairs.turn[:, None] * (1 / turn) - 1) < SHAPE_SLACK
-    support = (agree @ pairs.weight[..., None])[..., 0] * (pairs.weight[:, :HYPOTHESES] > 0)
-    rows, best = np.arange(len(support)), support.argmax(1)
-    return agree[rows, best] & (pairs.weight > 0), pairs.turn[rows, best]
+    """The matches that agree with each keyframe's best hypothesis, and its scale and rotation."""
+    rows = np.arange(len(pairs.weight))
+    agree = _agreeing(pairs, np.s_[:, :HYPOTHESES, None], np.s_[:, None, :JURY])
+    support = (agree @ pairs.weight[:, :JURY, None])[..., 0] * (pairs.weight[:, :HYPOTHESES] > 0)
+    best = support.argmax(1)
+    return _agreeing(pairs, np.s_[rows, best, None], np.s_[:, :]) & (pairs.weight > 0), pairs.turn[rows, best]
+
+
+def _agreeing(pairs: Pairs, proposing: tuple[Any, ...], judging: tuple[Any, ...]) -> Array:
+    offsets, undone = pairs.source[judging] - pairs.source[proposing], 1 / pairs.turn[proposing]
+    misses = abs((pairs.target[judging] - pairs.target[proposing]) * undone - offsets)
+    alike = abs(pairs.turn[judging] * undone - 1) < SHAPE_SLACK
+    return np.asarray(alike & (misses < SLACK + SLACK_GROWTH * abs(offsets)))
 
 
 def _spread_score(pairs: Pairs, inliers: Array) -> Array:

@@ -21,6 +21,8 @@ from shotseek.indexer.storage.parts import Table
 LISTS = 4  # × the root of the number of codes
 SMALL_INDEX = 2000  # keyframes
 SHORTLIST = 1.6  # × the neighbours that are wanted
+# A shard may fill so many times its share of the shortlist, and any shard this much: long lists are what costs time.
+FAIR_SHARES, LEAST_SHARE = 2, 0.25
 WEIGHT_BITS, WEIGHT_STEP = 3, 0.4  # a query's values are rounded to 8 steps of this share of their mean
 CHANCE_SHARE = 0.2  # of the bits; stands for the last neighbour's distance where there are too few
 
@@ -43,8 +45,8 @@ def list_count(total: int) -> int:
 
 
 def reach(index: Snapshot) -> float:
-    """From 1 to 4. In a larger index a target recurs more often, so more neighbours and candidates are needed."""
-    return float(np.clip((index.catalogue.offsets("keyframes")[-1] / SMALL_INDEX) ** 0.5, 1, 4))
+    """From 1 to 3. In a larger index a target recurs more often, so more neighbours and candidates are needed."""
+    return float(np.clip((index.catalogue.offsets("keyframes")[-1] / SMALL_INDEX) ** 0.5, 1, 3))
 
 
 def build(folder: Path, name: str, learned: Table, entries: Iterable[tuple[Array, Array, Array]]) -> None:
@@ -62,14 +64,17 @@ def search(index: Snapshot, name: str, queries: Array, count: int, probes: int) 
     """`queries` is (n, bits): the values whose signs would be their codes."""
     codes, files = sign_bits(queries), [shard[name] for shard in index.inverted_files]
     lists, wanted = index.vocabulary(name).nearest(codes, probes), int(count * SHORTLIST)
-    distances, addresses = map(np.hstack, zip(*(file.search(codes, lists, wanted) for file in files), strict=True))
+    firsts = index.catalogue.offsets("keyframes")
+    quotas = np.ceil(wanted * (FAIR_SHARES * np.diff(firsts) / firsts[-1]).clip(LEAST_SHARE, 1)).astype(int).tolist()
+    offers = (file.search(codes, lists, quota) for file, quota in zip(files, quotas, strict=True))
+    distances, addresses = map(np.hstack, zip(*offers, strict=True))
     shortlist = np.argpartition(distances, wanted - 1)[:, :wanted]
-    shards, addresses = shortlist // wanted, np.take_along_axis(addresses, shortlist, 1)
+    shards, addresses = np.repeat(range(len(files)), quotas)[shortlist], np.take_along_axis(addresses, shortlist, 1)
     found, ids = np.zeros((*shortlist.shape, codes.shape[1]), np.uint8), np.full(shortlist.shape, -1)
-    for number, (file, first) in enumerate(zip(files, index.catalogue.offsets("keyframes").tolist(), strict=False)):
+    for number, file in enumerate(files):
         held = (shards == number) & (addresses >= 0)
         found[held], own_ids = file.entries(addresses[held])
-        ids[held] = own_ids + (first << 32)
+        ids[held] = own_ids + (int(firsts[number]) << 32)
     distances = np.where(ids < 0, np.inf, weighted_distances(queries, found))
     order = np.argsort(distances)[:, :count]
     distances, ids = np.take_along_axis(distances, order, 1), np.take_along_axis(ids, order, 1)

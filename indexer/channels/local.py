@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from shotseek.common.arrays import Array
+from shotseek.common.arrays import Array, best_first, first_of_each
 from shotseek.features.likeness import Likeness
 from shotseek.features.local.projection import projected
 from shotseek.features.local.sift import sift
@@ -25,10 +25,10 @@ from shotseek.indexer.toolkit import Toolkit
 LARGEST_VIEW, SMALL_VIEWS = 640, (200, 100)  # pixels across the target: as it is, and as it may look in footage
 MOST_ENLARGED = 4
 MARGIN = 0.1  # features at the target's edge need what lies around it
-MOST_FEATURES, MOST_RECALLED = 1200, 400  # of one view, and of a first hit; the largest are kept
-RIVALS = 0.7  # a stored blob keeps one direction, so an example's offers each that could have won
-NEIGHBOURS, PROBES = 50, 16
-MARGIN_UNIT = 4.5  # bits
+MOST_FEATURES, MOST_RECALLED = 700, 400  # of one view, and of a first hit; the largest are kept
+RIVALS = 0.85  # a stored blob keeps one direction, so an example's offers each that could have won
+NEIGHBOURS, PROBES = 50, 48
+MARGIN_UNIT, LEAST_MARGIN = 4, 0.5  # bits
 VERIFIED, MATCHES = 200, 160  # the keyframes with most votes, and the strongest matches of each
 COMPARED = 30  # the best verified keyframes, whose thumbnails are compared with the example
 FEWEST_RECALLED = 8
@@ -106,16 +106,15 @@ class LocalMatch(Channel):
 
 def _candidates(near: inverted.Neighbours, query: Table, count: int) -> tuple[Array, Pairs]:
     """The keyframes with most votes, and their matches. No feature, on either side, votes twice for a keyframe."""
-    weights = (near.margin / MARGIN_UNIT) ** 2
-    feature, rank = np.nonzero(weights)
-    order = np.argsort(-weights[feature, rank], kind="stable")
-    order = order[np.sort(np.unique((near.keyframe << 32 | near.payload)[feature, rank][order], return_index=True)[1])]
-    feature, rank = feature[order], rank[order]
-    weight, frame = weights[feature, rank], near.payload[feature, rank]
-    voted, slot = np.unique(near.keyframe[feature, rank], return_inverse=True)
-    once = np.unique(slot * len(weights) + feature, return_index=True)[1]
-    chosen = np.argsort(-np.bincount(slot[once], weight[once]), kind="stable")[:count]
-    row_of = np.full(len(voted), -1)
+    at = np.flatnonzero(near.margin >= LEAST_MARGIN)
+    at = at[np.argsort(-near.margin.ravel()[at])]
+    at = at[first_of_each(near.keyframe.ravel()[at] << 32 | near.payload.ravel()[at])]
+    feature, frame = at // near.margin.shape[1], near.payload.ravel()[at]
+    weight = (near.margin.ravel()[at] / MARGIN_UNIT) ** 2
+    voted, slot = np.unique(near.keyframe.ravel()[at], return_inverse=True)
+    once = first_of_each(slot * len(near.margin) + feature)
+    chosen = best_first(np.bincount(slot[once], weight[once]), count)
+    row_of = np.full(len(voted), -1, np.int16)  # which NumPy sorts in linear time
     row_of[chosen] = np.arange(len(chosen))
     order = np.argsort(row_of[slot], kind="stable")
     row, column = row_of[slot][order], ordinals(slot[order]) - 1

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+from shotseek.common.threads import single_threaded_blas
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.clusters import cluster_tracks
 from shotseek.indexer.derived.shards import build_shard, is_untrained_for, size_of, train, with_text
@@ -26,7 +27,8 @@ def publish(store: Store, live: Manifest, wanted: Manifest, *, final: bool = Tru
     """Make `wanted` the live manifest, reusing what was derived for `live`. More is to come, unless it is `final`."""
     wanted = replace(wanted, sources=_without_strays(store, live, wanted.sources))
     reusable = live.derived if live.settings == wanted.settings else Derived()
-    derived = _with_shards(store, wanted, reusable, final)
+    with single_threaded_blas():
+        derived = _with_shards(store, wanted, reusable, final)
     same_shards = [shard.folder for shard in derived.shards] == [shard.folder for shard in reusable.shards]
     if derived.shards and not (same_shards and derived.clusters):
         earlier = Snapshot(store, live) if derived.clusters else None

@@ -38,7 +38,7 @@ class KeyframeChooser:
     def choose(self, take: Take) -> Iterator[Keyframe]:
         if take.after_cut:
             self._view = None
-        for window in _windows(take, KEYFRAME_STEP):
+        for window in [take.samples[:1], take.samples[-1:]] if take.still else _windows(take, KEYFRAME_STEP):
             sample = max(window, key=_sharpness)
             if self._is_new_view(sample):
                 self._view, self._described = sample, sample.sketch.copy()

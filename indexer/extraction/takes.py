@@ -52,6 +52,11 @@ class Take:
     """The id of its shot, if a shot table gives one."""
     samples: list[Sample] = field(default_factory=list)
 
+    @property
+    def still(self) -> bool:
+        """Whether nothing moves in it, so that all its samples share one picture."""
+        return self.samples[0].picture is self.samples[-1].picture
+
 
 def read_takes(
     frames: Iterable[Frame], first: float, last: float, listed: Sequence[ListedShot] | None, resolution: int
@@ -97,14 +102,13 @@ def _samples_and_cuts(
             sample = waiting.popleft()
             yield sample, [cuts.popleft() for _ in range(bisect.bisect(cuts, sample.time + TICK))]
 
-    due, picture, seen = stretch.first, None, None
+    due, picture, seen = stretch.first, None, np.empty(0)
     for frame in frames:
         cuts.extend(filter(stretch.holds, detector.push(frame.time, frame.glimpse)))
         if not stretch.holds(frame.time):
             continue
-        change = np.full(1, 255) if seen is None else cv2.absdiff(frame.glimpse, seen)
-        if frame.time + TICK >= due or change.mean() > JUMP:
-            if picture is None or change.max() > STILLNESS:
+        if frame.time + TICK >= due or cv2.norm(frame.glimpse, seen, cv2.NORM_L1) > JUMP * seen.size:
+            if picture is None or cv2.norm(frame.glimpse, seen, cv2.NORM_INF) > STILLNESS:
                 picture, seen = frame.picture(resolution), frame.glimpse
             waiting.append(Sample(frame.time, picture))
             due = min(frame.time + SAMPLE_STEP, stretch.breaks_around(frame.time)[1])
@@ -132,7 +136,7 @@ def _with_stand_ins(
 
 
 def _gathered(samples: Iterable[tuple[Sample, float | None]], stretch: _Stretch) -> Iterator[Take]:
-    """A take ends at a break, at a cut, and when it has grown too long."""
+    """A take ends at a break, at a cut, and when it has grown too long. One that stands still takes no memory."""
     take: Take | None = None
     for sample, cut in samples:
         passed, coming = stretch.breaks_around(sample.time)
@@ -140,7 +144,7 @@ def _gathered(samples: Iterable[tuple[Sample, float | None]], stretch: _Stretch)
             start = passed
         elif cut is not None:
             start = cut
-        elif sample.time - take.start >= LONGEST_TAKE:
+        elif sample.time - take.start >= LONGEST_TAKE and sample.picture is not take.samples[0].picture:
             start = sample.time
         else:
             take.samples.append(sample)

@@ -47,6 +47,9 @@ class Track:
 
 def track_faces(samples: Sequence[Sample], detector: FaceDetector) -> list[Track]:
     found = _detect(samples, detector)
+    if samples[0].picture is samples[-1].picture:  # nothing moves, so there is nothing to follow
+        faces = [each.face for each in found[0] if each.face.score >= detector.confident]
+        return [Track([Detection(at, face) for at in range(len(samples))]) for face in faces]
     detections = [detection for at in found for detection in found[at]]
     for detection in detections:
         for step in (1, -1):

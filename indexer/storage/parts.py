@@ -156,15 +156,19 @@ def read_owned(path: Path, name: str, owner: int) -> Table:
 def read_jpegs(path: Path, name: str, rows: Array) -> Array:
     with _opened(path) as file:
         wanted, places = np.unique(rows, return_inverse=True)  # HDF5 reads rows in rising order only
-        files: Array = file[name]["jpeg"][wanted][places]
+        files: Array = file[f"{name}/jpeg"][wanted][places]
         return files
+
+
+def read_parents(path: Path) -> dict[str, str]:
+    """Each table's parent, or "" for a root. Parents come before their children."""
+    with _opened(path) as file:
+        return {name: group.attrs["parent"] for name, group in file.items()}
 
 
 def read_part(path: Path, without: Collection[str] = ()) -> Part:
     """The whole part, less all that belongs to the sources named in `without`."""
-    with _opened(path) as file:
-        parents = {name: group.attrs["parent"] for name, group in file.items()}
-    part = Part()
+    parents, part = read_parents(path), Part()
     kept: dict[str, Array] = {}
     for (name, parent), table in zip(parents.items(), read_tables(path, *parents), strict=True):
         if parent:
