@@ -11,7 +11,8 @@ from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
 from shotseek.common.plots import precision_recall_svg
-from shotseek.eval.box_files import detection_line, picture_key, read_true_boxes
+from shotseek.common.text import file_key
+from shotseek.eval.box_files import detection_line, read_true_boxes
 from shotseek.eval.detection import Detection, DetectionScore, score_detections
 from shotseek.features.faces.detectors import load_detector
 from shotseek.features.faces.face import FaceDetector
@@ -57,13 +58,13 @@ def detect_faces(
 def score_detector(pictures: Path, boxes: Path, detector: str = "yunet", models: Path | None = None) -> DetectionScore:
     """Score all detections in a folder, weak ones too. A picture that the box file does not name has no faces."""
     truth, files = read_true_boxes(boxes), _pictures([pictures])
-    names = Counter(picture_key(file.name) for file in files)
+    names = Counter(file_key(file.name) for file in files)
     if missing := [name for name in truth if name not in names]:
         raise ShotseekError(f"{boxes} names {missing[0]!r}, which is not a picture in {pictures}: check both paths")
     if repeated := [name for name in truth if names[name] > 1]:
         raise ShotseekError(f"{pictures} has several pictures named {repeated[0]!r}: give each its own name")
     found = _detections(load_detector(detector, models), files)
-    return score_detections([each._replace(file=picture_key(each.file)) for each in found], truth)
+    return score_detections([each._replace(file=file_key(each.file)) for each in found], truth)
 
 
 def plot_detectors(scores: Mapping[str, DetectionScore], out: Path) -> None:

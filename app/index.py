@@ -22,9 +22,9 @@ from shotseek.people import People
 from shotseek.records import File, Info, Shot, file_record, shot_record
 from shotseek.runs import Run
 from shotseek.search.engine import Options, run_topic
+from shotseek.search.examples.subjects import faces_in
 from shotseek.search.results import Hit
 from shotseek.search.session import Session
-from shotseek.search.subjects import faces_in
 from shotseek.search.topics.files import parse_source, read_topics
 from shotseek.search.topics.topic import Example, Target, Topic, TopicType
 

@@ -9,7 +9,7 @@ import numpy as np
 from shotseek.features.pictures import encode_jpeg, shrink
 from shotseek.indexer.media.clips import plays_in_browser, write_clip
 from shotseek.records import Shot
-from shotseek.search.examples import load_example, read_example
+from shotseek.search.examples.loading import load_example, read_example
 from shotseek.search.topics.topic import Example
 
 __all__ = ["clip_span", "example_jpeg", "example_size", "marked_jpeg", "plays_in_browser", "write_clip", "write_frame"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from shotseek.common.arrays import first_of_each
 from shotseek.common.errors import ShotseekError
 from shotseek.eval.clustering import ClusterScores, score_clusters
 from shotseek.eval.face_labels import SeenTrack, label_tracks
@@ -24,7 +25,7 @@ class People:
         cast = self._session.current().cast
         tracks = cast.index.catalogue.tracks
         seconds, counts = np.bincount(cast.people, cast.index.catalogue.screen_times), np.bincount(cast.people)
-        shots = np.bincount(np.unique(np.column_stack([cast.people, tracks["shot"]]), axis=0)[:, 0])
+        shots = np.bincount(cast.people[first_of_each(cast.people.astype(np.int64) << 32 | tracks["shot"])])
         order = [person for person in np.lexsort((-shots, -seconds)).tolist() if counts[person]][:top]
         return [
             Person(

@@ -80,7 +80,7 @@ class Info:
 def shot_record(index: Snapshot, number: int) -> Shot:
     shots = index.catalogue.shots
     span = float(shots["start"][number]), float(shots["end"][number])
-    return Shot(shots["id"][number].decode(), Path(index.source_of(number).path), *span)
+    return Shot(shots["id"][number].decode(), index.source_of(number).file, *span)
 
 
 def file_record(source: Source, shots: int) -> File:

@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from shotseek.eval.box_files import picture_key, read_true_boxes
+from shotseek.common.text import file_key
+from shotseek.eval.box_files import read_true_boxes
 from shotseek.eval.detection import Detection, score_detections
 from shotseek.features.faces.detectors import load_detector
 from shotseek.features.faces.haar import Haar
@@ -29,20 +30,23 @@ def grey(file):
     return cv2.cvtColor(read_picture(file), cv2.COLOR_BGR2GRAY)
 
 
+def face_crops(data):
+    sheet = grey(data / "faces-36x36.jpg").reshape(-1, SHEET_CELL, SHEET_COLUMNS, SHEET_CELL).swapaxes(1, 2)
+    inner = slice(SHEET_BORDER, -SHEET_BORDER)
+    return sheet.reshape(-1, SHEET_CELL, SHEET_CELL)[:SHEET_FACES, inner, inner]
+
+
 def hog_file(data, kept, cell):
     file = kept / f"hog-{cell}.npz"
     if not file.exists():
-        sheet = grey(data / "faces-36x36.jpg").reshape(-1, SHEET_CELL, SHEET_COLUMNS, SHEET_CELL).swapaxes(1, 2)
-        inner = slice(SHEET_BORDER, -SHEET_BORDER)
-        faces = sheet.reshape(-1, SHEET_CELL, SHEET_CELL)[:SHEET_FACES, inner, inner]
         scenes = sorted((data / "non-faces").iterdir())
-        train_hog(faces, lambda: map(grey, scenes), len(scenes), HogSettings(cell)).save(file)
+        train_hog(face_crops(data), lambda: map(grey, scenes), len(scenes), HogSettings(cell)).save(file)
     return file
 
 
 def detector_table(shared, kept):
     data = shared / "face-detection"
-    pictures = {picture_key(file.name): read_picture(file) for file in sorted((data / "test").iterdir())}
+    pictures = {file_key(file.name): read_picture(file) for file in sorted((data / "test").iterdir())}
     truth, names = read_true_boxes(data / "test-boxes.txt"), list(pictures)
     detectors = {"YuNet": "yunet", "Haar": "haar", "Haar, skin filter": "haar-skin"}
     detectors |= {f"HOG, {cell} px": str(hog_file(data, kept, cell)) for cell in (6, 4, 3)}

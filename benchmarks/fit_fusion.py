@@ -15,9 +15,9 @@ from scipy.special import logsumexp
 
 from benchmarks.judged import Collection, average_precision, print_by_group
 from shotseek.eval.qrels import read_qrels
-from shotseek.search.fusion import confidence
 from shotseek.search.method import Method
 from shotseek.search.ranking import rank_target
+from shotseek.search.scoring.fusion import confidence
 from shotseek.search.systems import SYSTEMS
 from shotseek.search.topics.files import read_topics
 from shotseek.search.topics.topic import TopicType

@@ -29,7 +29,7 @@ from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.publish import publish
 from shotseek.indexer.storage.manifest import Manifest, read_manifest
 from shotseek.indexer.storage.store import Store
-from shotseek.search.examples import load_example
+from shotseek.search.examples.loading import load_example
 from shotseek.search.topics.files import read_topics
 
 TOPICS_A_TYPE, FIRST_HITS = 8, 20
@@ -106,7 +106,7 @@ def precision(hits: list, judged: dict) -> float:
 
 
 def recall(folder: Path, collection: Collection) -> dict:
-    """The share of a SIFT feature's true nearest codes that the probed lists hold. The truth is a search of all lists."""
+    """The share of a SIFT feature's nearest codes that the probed lists hold, against a search of all lists."""
     state, asked = Index(folder)._session.current(), []
     for topic in topics_of(collection, "object") + topics_of(collection, "location"):
         region, descriptor = (

@@ -30,3 +30,18 @@ def first_of_each(keys: Array) -> Array:
     order = np.argsort(keys)
     starts = np.flatnonzero(np.diff(keys[order], prepend=keys[order[:1]] - 1))
     return np.sort(np.minimum.reduceat(order, starts))
+
+
+def ordinals(groups: Array) -> Array:
+    """1, 2, 3... within each run of equal values."""
+    places = np.arange(len(groups))
+    starts = np.where(np.append(True, groups[1:] != groups[:-1])[: len(groups)], places, 0)
+    counted: Array = places - np.maximum.accumulate(starts) + 1
+    return counted
+
+
+def best_in_group(groups: Array, values: Array) -> Array:
+    """For each group, in their order, the row of its highest value."""
+    order = np.lexsort((-values, groups))
+    best: Array = order[ordinals(groups[order]) == 1]
+    return best

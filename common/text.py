@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from shotseek.common.errors import ShotseekError
 
@@ -45,3 +45,8 @@ def quoted(value: object) -> str:
 def folded(name: str) -> str:
     """A file's name as Windows and macOS compare it."""
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def file_key(path: str) -> str:
+    """What names a file in a list of labels, which may have been made on another system: no folder, no letter case."""
+    return folded(PureWindowsPath(path).name)

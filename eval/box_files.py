@@ -1,11 +1,12 @@
 """Files of face boxes: `file x1 y1 x2 y2` for the truth; detections add a score."""
 
 from collections import defaultdict
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
 from shotseek.common.tables import Columns, line_error, number, read_rows, text
+from shotseek.common.text import file_key
 from shotseek.eval.detection import Detection
 
 TRUTH: Columns = {
@@ -17,18 +18,13 @@ TRUTH: Columns = {
 }
 
 
-def picture_key(file: str) -> str:
-    """What identifies a picture in a box file: its name, whatever the folder and letter case."""
-    return PureWindowsPath(file).name.casefold()
-
-
 def read_true_boxes(path: Path) -> dict[str, list[Box]]:
-    """The faces of each picture, by its `picture_key`. A repeated row counts once."""
+    """The faces of each picture, by its `file_key`. A repeated row counts once."""
     truth: dict[str, dict[Box, None]] = defaultdict(dict)
     for line, (file, x1, y1, x2, y2) in read_rows(path, TRUTH):
         if x2 <= x1 or y2 <= y1:
             raise line_error(path, line, "the box is empty; give two corners (x1 y1 x2 y2), not a width and height")
-        truth[picture_key(file)][Box(x1, y1, x2 - x1, y2 - y1)] = None
+        truth[file_key(file)][Box(x1, y1, x2 - x1, y2 - y1)] = None
     if not truth:
         raise ShotseekError(f"{path} has no boxes: write one face a line, as: file x1 y1 x2 y2")
     return {file: list(boxes) for file, boxes in truth.items()}

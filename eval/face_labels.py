@@ -7,7 +7,7 @@ the face at the centre of a portrait.
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from shotseek.common.arrays import Array
 from shotseek.common.boxes import Box, overlaps
 from shotseek.common.errors import ShotseekError
 from shotseek.common.tables import Columns, line_error, number, read_rows, text, word
+from shotseek.common.text import file_key
 
 PERSON: Columns = {"person|name|identity": text}
 BOX: Columns = {"x|left": number, "y|top": number, "w|width": number, "h|height": number}
@@ -91,11 +92,6 @@ def read_labels(path: Path) -> list[BoxLabel | PortraitLabel]:
     if not labels:
         raise ShotseekError(f"{path} holds no labels. Each row is: file time x y w h person, or: shot person.")
     return labels
-
-
-def file_key(name: str) -> str:
-    """The name without its folder or letter case, as labels may have been made on another system."""
-    return PureWindowsPath(name).name.casefold()
 
 
 def box_fit(label: BoxLabel, track: SeenTrack) -> float:

@@ -13,12 +13,12 @@ from shotseek.indexer.channels.exhaustive import Exhaustive
 from shotseek.indexer.channels.identity import Identity
 from shotseek.indexer.channels.table import channels_of, identity_channel
 from shotseek.indexer.storage.parts import Table
-from shotseek.search.expansion import diffuse, expand
-from shotseek.search.faces import FaceSearch
-from shotseek.search.fusion import Fusion
+from shotseek.search.examples.subjects import Shown, guess_type, show
 from shotseek.search.method import Method
+from shotseek.search.scoring.expansion import diffuse, expand
+from shotseek.search.scoring.faces import FaceSearch
+from shotseek.search.scoring.fusion import Fusion
 from shotseek.search.session import State
-from shotseek.search.subjects import Shown, guess_type, show
 from shotseek.search.systems import Recipe, System
 from shotseek.search.topics.topic import Target, TopicType
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from shotseek.common.arrays import Array
 from shotseek.indexer.channels.channel import Channel
-from shotseek.search import normalising
+from shotseek.search.scoring import normalising
 from shotseek.search.topics.topic import TopicType
 
 

@@ -20,8 +20,7 @@ def tell(text: str) -> None:
 
 
 def print_json(records: Iterable[Any]) -> None:
-    for record in records:
-        typer.echo(json.dumps(record if isinstance(record, dict) else asdict(record), default=str))
+    _print_lines(json.dumps(record if isinstance(record, dict) else asdict(record), default=str) for record in records)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -29,8 +28,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     if lines and header:
         lines.insert(0, list(header))
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        typer.echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+    _print_lines("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _print_lines(lines: Iterable[str]) -> None:
+    """In one piece, because each `echo` flushes."""
+    typer.echo("".join(f"{line}\n" for line in lines), nl=False)
 
 
 def counted(number: int, thing: str) -> str:

@@ -26,17 +26,22 @@ def learn_compensation(vectors: Array, tracks: Array) -> dict[str, Array]:
     axes = _principal_axes(centred)
     reduced = (centred @ axes).astype(np.float64)
 
-    _, track_of, sizes = np.unique(tracks, return_inverse=True, return_counts=True)
-    sums = np.zeros((len(sizes), axes.shape[1]))
-    np.add.at(sums, track_of, reduced)
-    changes = reduced - (sums / sizes[:, None])[track_of]
-    within = changes.T @ changes / (count - len(sizes) + PRIOR_FACES)
+    changes = within_tracks(reduced, tracks)
+    within = changes.T @ changes / (count - len(np.unique(tracks)) + PRIOR_FACES)
     total = reduced.T @ reduced / count
 
     variances, directions = np.linalg.eigh(within + TOTAL_SHARE * total)
     ridge = np.trace(total) * (RIDGE / len(total) + PRIOR_FACES / count**2) or 1.0
     whitening = directions / np.sqrt(variances.clip(0) / ridge + 1)
     return {"mean": mean, "projection": (axes @ whitening).astype(np.float32)}
+
+
+def within_tracks(vectors: Array, tracks: Array) -> Array:
+    """Each of the (n, d) vectors, less the mean of its track."""
+    _, track_of, sizes = np.unique(tracks, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(sizes), vectors.shape[1]))
+    np.add.at(sums, track_of, vectors)
+    return np.asarray(vectors - (sums / sizes[:, None])[track_of])
 
 
 def compensate(learned: dict[str, Array], vectors: Array) -> Array:

@@ -7,7 +7,7 @@ from pathlib import Path
 from shotseek.common.errors import ShotseekError
 from shotseek.indexer.building.ids import Ids
 from shotseek.indexer.building.recognition import look_at, origins
-from shotseek.indexer.derived.catalogue import listed_shots
+from shotseek.indexer.derived.gathering import listed_shots
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.shots.tables import Listing, ShotTable
 from shotseek.indexer.storage.manifest import Manifest, Source

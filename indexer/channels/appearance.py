@@ -10,7 +10,8 @@ from shotseek.features.codes import fixed_rotation, sign_bits
 from shotseek.features.dinov2 import DIMENSIONS
 from shotseek.indexer.channels import inverted
 from shotseek.indexer.channels.channel import Channel, Matches, Scale
-from shotseek.indexer.channels.descriptors import MOST_PATCHES, patch_places, patches_in, vectors_in
+from shotseek.indexer.channels.stored.vectors import vectors_in
+from shotseek.indexer.channels.stored.views import MOST_PATCHES, patch_places, patches_in
 from shotseek.indexer.channels.vocabulary import learn_vocabulary
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.folders import save_table

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shotseek.indexer.channels.channel import Channel, Matches
-from shotseek.indexer.channels.descriptors import vectors_in
+from shotseek.indexer.channels.stored.vectors import vectors_in
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.parts import Table, length
 

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from shotseek.common.arrays import Array, unit
-from shotseek.features.faces.variability import compensate, learn_compensation
+from shotseek.features.faces.variability import compensate, learn_compensation, within_tracks
 from shotseek.indexer.channels.channel import Channel, Matches, Scale
-from shotseek.indexer.channels.descriptors import vectors_in
+from shotseek.indexer.channels.stored.vectors import vectors_in
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.folders import map_table, save_table
 from shotseek.indexer.storage.parts import Table
@@ -61,10 +61,7 @@ class Identity(Channel):
 class LearnedIdentity(Identity):
     def train(self, sample: Table, total: int) -> Table:
         """Damp the directions in which one track's embeddings differ: pose, light and blur."""
-        vectors, (_, tracks) = vectors_in(sample, "vector"), np.unique(sample["track"], return_inverse=True)
-        sums = np.zeros((tracks.max() + 1, vectors.shape[1]))
-        np.add.at(sums, tracks, vectors)
-        within = vectors - (sums / np.bincount(tracks)[:, None])[tracks]
+        within = within_tracks(vectors_in(sample, "vector"), sample["track"])
         energy, axes = np.linalg.eigh(within.T @ within)
         floor = max(energy.mean(), 1.0)  # with few tracks to learn from, little is changed
         return {"projection": (axes / np.sqrt(energy.clip(0) + floor)).astype(np.float32)}

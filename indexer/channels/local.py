@@ -7,17 +7,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from shotseek.common.arrays import Array, best_first, first_of_each
+from shotseek.common.arrays import Array, best_first, first_of_each, ordinals
 from shotseek.features.likeness import Likeness
 from shotseek.features.local.projection import projected
 from shotseek.features.local.sift import sift
 from shotseek.features.pictures import decode_jpeg
 from shotseek.indexer.channels import inverted
 from shotseek.indexer.channels.channel import Channel, Descriptor, Matches, Scale, Subject
-from shotseek.indexer.channels.descriptors import unpack_frames
 from shotseek.indexer.channels.geometry import Pairs, verify
+from shotseek.indexer.channels.stored.points import unpack_frames
 from shotseek.indexer.channels.vocabulary import POINTS_A_WORD, learn_vocabulary
-from shotseek.indexer.derived.catalogue import ordinals
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.parts import Table, length, stack
 from shotseek.indexer.toolkit import Toolkit

@@ -12,7 +12,7 @@ import numpy as np
 from shotseek.common.arrays import Array
 from shotseek.features.pictures import shrink
 from shotseek.indexer.channels.channel import Channel, Descriptor, Matches, Subject
-from shotseek.indexer.channels.descriptors import unpack_frames
+from shotseek.indexer.channels.stored.points import unpack_frames
 from shotseek.indexer.channels.vocabulary import POINTS_A_WORD, Vocabulary, learn_vocabulary
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.folders import map_table, save_table

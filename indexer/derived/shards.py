@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from shotseek.indexer.channels.channel import Channel
-from shotseek.indexer.derived.catalogue import catalogue_of, descriptor_rows
+from shotseek.indexer.derived.gathering import catalogue_of, descriptor_rows
 from shotseek.indexer.storage.cues import stored_cues
 from shotseek.indexer.storage.folders import map_tables, new_folder, save_table
 from shotseek.indexer.storage.manifest import Shard, Source

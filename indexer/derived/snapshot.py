@@ -10,7 +10,8 @@ from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
 from shotseek.indexer.channels.channel import Descriptor
 from shotseek.indexer.channels.vocabulary import Vocabulary
-from shotseek.indexer.derived.catalogue import Catalogue, descriptor_rows
+from shotseek.indexer.derived.catalogue import Catalogue
+from shotseek.indexer.derived.gathering import descriptor_rows
 from shotseek.indexer.storage.folders import map_tables
 from shotseek.indexer.storage.inverted_files import map_inverted_files
 from shotseek.indexer.storage.manifest import Manifest, Source, read_manifest

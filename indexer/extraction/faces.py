@@ -15,7 +15,7 @@ from shotseek.features.faces.selection.selector import Candidate
 from shotseek.features.faces.selection.table import load_selector
 from shotseek.features.pictures import encode_jpeg
 from shotseek.indexer.channels.channel import Subject, Unit
-from shotseek.indexer.channels.descriptors import EMBEDDING
+from shotseek.indexer.channels.stored.faces import EMBEDDING
 from shotseek.indexer.channels.table import describe
 from shotseek.indexer.extraction.takes import Take
 from shotseek.indexer.extraction.tracking import DETECTION_STEP, Track, track_faces

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 from shotseek.features.pictures import is_picture
+from shotseek.indexer.storage.manifest import MANIFEST
 
 STILL_SUFFIXES = {f".{name}" for name in "bmp jfif jpe jpeg jpg png tif tiff webp".split()}  # noqa: SIM905
 VIDEO_SUFFIXES = {
@@ -19,7 +20,6 @@ VIDEO_SUFFIXES = {
     ).split()
 }
 MEDIA_SUFFIXES = STILL_SUFFIXES | VIDEO_SUFFIXES
-INDEX_MARKER = "shotseek.json"
 SAMPLES, SAMPLE_BYTES = 64, 2**16
 """A large file is known by 4 MB of it, which even a spinning disk delivers within a second."""
 
@@ -82,6 +82,6 @@ def _walk(top: Path, seen: set[Path]) -> Iterator[Path]:
             seen.add(real)
             if not os.access(path, os.R_OK | os.X_OK):
                 yield path  # reading it fails with the reason, so the user learns what was left out
-            elif not (path / INDEX_MARKER).is_file():
+            elif not (path / MANIFEST).is_file():
                 for child in sorted(path.glob("[!.]*"), reverse=True):
                     (links if child.is_symlink() else pending).append(child)

@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from shotseek.common.arrays import Array, unit
+from shotseek.common.arrays import Array, best_in_group, ordinals, unit
 from shotseek.common.boxes import paired_overlaps
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import folded
 from shotseek.indexer.channels.table import identity_channel
 from shotseek.indexer.clustering.problem import cluster_means
-from shotseek.indexer.derived.catalogue import best_in_group, ordinals
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.edits import Anchor, Verdict
 

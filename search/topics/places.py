@@ -3,10 +3,9 @@
 import re
 from pathlib import Path
 
+from shotseek.indexer.media.discovery import STILL_SUFFIXES
 from shotseek.search.topics.paths import Finder
 from shotseek.search.topics.topic import Example
-
-PICTURE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 
 _ROLE = re.compile(r"(.*?)(?:[._ -](src|mask))?", re.DOTALL)
 
@@ -25,7 +24,7 @@ def _examples_in(folder: Path) -> tuple[Example, ...]:
     pictures, masks = [], {}
     for file in sorted(folder.iterdir()):
         match = _ROLE.fullmatch(file.stem.casefold())
-        if match and file.suffix.lower() in PICTURE_SUFFIXES and not file.name.startswith("."):
+        if match and file.suffix.lower() in STILL_SUFFIXES and not file.name.startswith("."):
             if match[2] == "mask":
                 masks[match[1]] = file
             else:

@@ -7,6 +7,7 @@ from skimage import data, feature
 from shotseek.features.classical.colour import colour_moments, rgb_histogram
 from shotseek.features.classical.keypoints import harris_hessian_points
 from shotseek.features.classical.lbp import BIN_OF_CODE, FLAT, IRREGULAR, grid_lbp, lbp_codes
+from shotseek.features.local.sift import sift_at
 
 SIZES = {colour_moments: 225, rgb_histogram: 64, grid_lbp: 750}
 RED, BLUE = (0, 0, 255), (255, 0, 0)
@@ -64,23 +65,21 @@ def test_lbp_agrees_with_scikit_image_where_it_does_not_interpolate():
 
 def test_keypoints_lie_on_a_square_and_a_blob_has_its_size():
     picture = np.zeros((200, 300, 3), np.uint8)
-    assert harris_hessian_points(picture) == harris_hessian_points(picture[:3]) == []
+    assert len(harris_hessian_points(picture)[0]) == len(harris_hessian_points(picture[:3])[0]) == 0
     picture[50:150, 30:130] = 255
     cv2.circle(picture, (220, 100), 12, (255, 255, 255), -1)
-    points = harris_hessian_points(picture)
-    for corner in (30, 50), (130, 50), (30, 150), (130, 150):
-        assert min(np.linalg.norm(np.subtract(point.pt, corner)) for point in points) < 5
-    blob = max((point for point in points if point.pt[0] > 180), key=lambda point: point.response)
-    assert blob.pt == pytest.approx((220, 100), abs=4)
-    assert blob.size == pytest.approx(2 * 12 / 2**0.5, rel=0.3)
+    places, blurs = harris_hessian_points(picture)
+    for corner in 30 + 50j, 130 + 50j, 30 + 150j, 130 + 150j:
+        assert abs(places - corner).min() < 5
+    assert abs(blurs[abs(places - (220 + 100j)) < 4] / (12 / 2**0.5) - 1).min() < 0.3
 
 
 def test_sift_at_the_keypoints_matches_a_turned_and_smaller_copy():
     picture = data.astronaut()
     matrix = cv2.getRotationMatrix2D((256, 256), 50, 0.7)
     views = picture, cv2.warpAffine(picture, matrix, (512, 512))
-    (points, first), (moved, second) = (cv2.SIFT.create().compute(view, harris_hessian_points(view)) for view in views)
-    matches = cv2.BFMatcher(crossCheck=True).match(first, second)
-    errors = [np.linalg.norm(matrix @ [*points[m.queryIdx].pt, 1] - moved[m.trainIdx].pt) for m in matches]
-    assert len(points) <= 1000
-    assert np.less(errors, 6).sum() > 200
+    first, second = (sift_at(view, *harris_hessian_points(view)) for view in views)
+    matches = cv2.BFMatcher(crossCheck=True).match(first.vectors, second.vectors)
+    moved = [1, 1j] @ matrix @ [first.place.real, first.place.imag, np.ones(len(first.place))]
+    assert len(first.place) <= 1000
+    assert sum(abs(moved[match.queryIdx] - second.place[match.trainIdx]) < 6 for match in matches) > 200

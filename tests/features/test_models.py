@@ -14,7 +14,6 @@ from shotseek.features.faces.face import TEMPLATE, Face, align
 from shotseek.features.faces.yunet import YuNet
 from shotseek.features.models.catalogue import DINOV2, SFACE, YUNET, require_model
 from shotseek.features.models.runtime import Runtime
-from shotseek.features.sift import fixed_rotation, sift
 
 ASTRONAUT = np.ascontiguousarray(data.astronaut()[..., ::-1])
 
@@ -96,17 +95,3 @@ def test_the_quantised_dinov2_graph_agrees_with_the_plain_network(models):
     tokens = np.vstack([ours.whole, ours.patches.reshape(-1, 384)])
     cosines = (unit(tokens) * unit(plain_dinov2(load_file(file), picture))).sum(1)
     assert min(cosines[0], cosines.mean()) > 0.97
-
-
-def test_the_fixed_rotation_never_changes():
-    """Stored codes depend on it."""
-    rotation = fixed_rotation(128, 256)
-    assert rotation[:, :128].T @ rotation[:, :128] == pytest.approx(np.eye(128), abs=1e-5)
-    assert rotation[[0, 5, 127], [0, 130, 255]] == pytest.approx([0.117151, -0.004414, 0.019463], abs=1e-5)
-
-
-def test_sift_codes_survive_a_quarter_turn():
-    upright, turned = sift(ASTRONAUT, most=200), sift(np.ascontiguousarray(np.rot90(ASTRONAUT)), most=200)
-    distances = np.unpackbits(upright.codes[:, None] ^ turned.codes, axis=2).sum(2)
-    x, y = turned.frames[distances.argmin(1), :2].T
-    assert np.mean(np.hypot(511 - y - upright.frames[:, 0], x - upright.frames[:, 1]) < 2) > 0.8

@@ -3,12 +3,13 @@ import pytest
 
 from shotseek import Index
 from shotseek.features.likeness import Likeness
+from shotseek.features.local.sift import LocalFeatures
 from shotseek.features.pictures import decode_jpeg, read_picture
-from shotseek.features.sift import LocalFeatures
 from shotseek.indexer.channels.channel import Subject, Unit
-from shotseek.indexer.channels.descriptors import local_rows, unpack_frames, vectors_in
 from shotseek.indexer.channels.geometry import Pairs, verify
-from shotseek.indexer.channels.inverted import Neighbours, margins
+from shotseek.indexer.channels.inverted import margins
+from shotseek.indexer.channels.stored.points import local_rows, unpack_frames
+from shotseek.indexer.channels.stored.vectors import vectors_in
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.channels.words import Glocal, RegionalBag
 from tests.clips import scene
@@ -57,15 +58,16 @@ def test_dice_by_hand():
 
 
 def test_a_feature_that_recurs_everywhere_has_no_vote():
-    distances = np.array([[10, 10, 10], [10, 50, 50]], np.float32)
-    assert margins(Neighbours(distances, np.ones((2, 3), int), None)).tolist() == [[0, 0, 0], [16, 0, 0]]
+    distances = np.array([[10, 10, 10], [10, 30, 30], [5, 30, np.inf]])
+    assert margins(distances, 100).tolist() == [[0, 0, 0], [20, 0, 0], [15, 0, 0]]
 
 
 def test_feature_frames_survive_packing():
-    frames = np.random.default_rng(0).uniform([0, 0, 1.8, 0], [640, 360, 200, 360], (500, 4)).astype(np.float32)
-    place, shape = unpack_frames(local_rows(LocalFeatures(np.zeros((500, 32), np.uint8), frames), 640)["frame"])
-    assert abs(place * 640 - frames[:, 0] - 1j * frames[:, 1]).max() < 0.5
-    assert abs(shape * 640 / (frames[:, 2] * np.exp(1j * np.radians(frames[:, 3]))) - 1).max() < 0.08
+    x, y, blur, angle = np.random.default_rng(0).uniform([0, 0, 0.9, 0], [640, 360, 100, 7], (500, 4)).T
+    features = LocalFeatures(x + 1j * y, blur * np.exp(1j * angle), np.zeros((500, 128)))
+    place, shape = unpack_frames(local_rows(features, 640)["frame"])
+    assert abs(place * 640 - features.place).max() < 0.5
+    assert abs(shape * 640 / features.shape - 1).max() < 0.08
 
 
 @pytest.mark.parametrize("seed", range(20))

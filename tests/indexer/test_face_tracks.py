@@ -4,7 +4,10 @@ from skimage import data
 
 import shotseek
 from shotseek.common.boxes import Box
+from shotseek.features.faces.face import TEMPLATE, Face
+from shotseek.features.faces.selection.poses import new_poses
 from shotseek.features.faces.selection.selector import Candidate
+from shotseek.indexer.building import tasks
 from shotseek.indexer.clustering.c1c import c1c
 from shotseek.indexer.clustering.problem import Problem
 from shotseek.indexer.extraction.faces import _Described, _Face, _joined, _split
@@ -75,3 +78,18 @@ def test_the_first_faces_of_a_much_larger_index_can_be_found(tmp_path):
     build(tmp_path / "media", tmp_path / "index")
     best = index.find(tmp_path / "face.png", type="person")[0]
     assert (best.shot, "classic-face" in best.channels) == ("portrait", True)
+
+
+def test_a_picture_that_stands_still_is_described_once_however_long(tmp_path, monkeypatch):
+    monkeypatch.setattr(tasks, "FEW_SEGMENTS", 1)
+    write_video(tmp_path / "still.mp4", [before_backdrop(1)] * 200, rate=5, options={"g": "250"})
+    build(tmp_path / "still.mp4", tmp_path / "index")
+    index = shotseek.Index(tmp_path / "index")
+    assert [(each.start, round(each.end)) for each in index.people.tracks() if each.box.w > 60] == [(0, 40)]
+    assert index.info().keyframes == 1
+
+
+def test_only_faces_that_add_a_pose_are_kept_and_of_twins_the_better():
+    crop, face = cv2.resize(PORTRAIT, (112, 112)), Face(Box(0, 0, 90, 90), 0.9, TEMPLATE)
+    crops = [cv2.GaussianBlur(crop, (0, 0), 2), np.roll(crop, 14, 1), crop]
+    assert [each.time for each in new_poses([Candidate(at, face, each) for at, each in enumerate(crops)])] == [1, 2]

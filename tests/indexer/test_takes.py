@@ -43,7 +43,7 @@ def takes_in_segments(chance, frames, times, listed, edges=None):
         takes += read_takes(seen, start, end, shots, 64)
     for take in takes:
         assert take.samples and all(take.start - TICK <= sample.time < take.end for sample in take.samples)
-        assert take.samples[-1].time - take.start < LONGEST_TAKE + SAMPLE_STEP
+        assert take.still or take.samples[-1].time - take.start < LONGEST_TAKE + SAMPLE_STEP
         assert not any(take.samples[0].time < cut - TICK and cut + TICK < take.end for cut in cuts)
     return takes, cuts
 

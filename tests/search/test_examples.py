@@ -4,7 +4,7 @@ import pytest
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.search.examples import load_example
+from shotseek.search.examples.loading import load_example
 from shotseek.search.topics.topic import Example
 from tests.clips import difference, number_of, numbered, scene, write_video
 

@@ -8,7 +8,7 @@ import pytest
 import shotseek
 from shotseek import Box, Example, Index, ShotseekError, Target, TopicType
 from shotseek.common.boxes import overlaps
-from shotseek.search import normalising
+from shotseek.search.scoring import normalising
 from shotseek.search.systems import SYSTEMS
 
 ASTRONAUT = {"launch-day_2", "at-home_3", "scrapbook_2", "scrapbook_6"}
@@ -139,8 +139,8 @@ def test_the_nii_systems_run_on_a_classic_index_with_their_weights(demo, example
 
 def test_nii_normalising_by_hand():
     scores = np.array([[-1, -3, np.nan], [-2, -5, np.nan]])
-    assert normalising.sigmoid_of_z(None, scores) == pytest.approx([1 / (1 + np.exp(-1)), 1 / (1 + np.exp(1)), 0])
-    assert normalising.summed(None, scores[:, :2]).tolist() == [-3, -8]
+    assert normalising.sigmoid_of_z(None, scores, None) == pytest.approx([1 / (1 + np.exp(-1)), 1 / (1 + np.exp(1)), 0])
+    assert normalising.summed(None, scores[:, :2], None).tolist() == [-3, -8]
 
 
 def test_channels_can_be_chosen(index, example):

@@ -124,12 +124,13 @@ def test_reading_writes_nothing(archive):
             path.chmod(0o755)
 
 
-def test_a_newer_format_is_refused_untouched(archive):
+@pytest.mark.parametrize(("number", "reason"), [(99, "newer Shotseek"), (1, "before the first release")])
+def test_another_format_is_refused_untouched(archive, number, reason):
     manifest = archive.index / "shotseek.json"
-    manifest.write_text('{"format": 99, "all else": "has changed"}')
+    manifest.write_text(f'{{"format": {number}, "all else": "has changed"}}')
     before = files_in(archive.index)
     for attempt in Index, check_index, lambda at: build(archive.media, at), lambda at: remove_files(archive.media, at):
-        with pytest.raises(ShotseekError, match="newer Shotseek"):
+        with pytest.raises(ShotseekError, match=reason):
             attempt(archive.index)
     assert files_in(archive.index) == before
 

@@ -4,7 +4,8 @@ import shutil
 
 from shotseek import Index, build_index, evaluate
 from shotseek.indexer.derived import publish
-from shotseek.indexer.storage.manifest import Manifest, read_manifest, write_manifest
+from shotseek.indexer.storage.manifest import Manifest, Shard, read_manifest, write_manifest
+from shotseek.indexer.storage.store import Store
 from tests.archives import build, film, ids, top
 
 
@@ -23,7 +24,8 @@ def test_the_demo_grown_one_video_at_a_time(demo, tmp_path):
 
 
 def test_a_large_index_takes_new_parts_without_a_rebuild(archive, monkeypatch):
-    monkeypatch.setattr(publish, "SMALL_SHARD", 0)
+    monkeypatch.setattr(publish, "ALWAYS_MERGED", 0)
+    monkeypatch.setattr(publish, "MERGED", 0)
     before = read_manifest(archive.index).derived
     build(film(archive.media / "0.mp4", 7), archive.index)
     after = read_manifest(archive.index).derived
@@ -31,3 +33,28 @@ def test_a_large_index_takes_new_parts_without_a_rebuild(archive, monkeypatch):
     assert [top(archive.index, seed).shot for seed in (1, 7)] == ["a_1", "0_1"]
     assert [hit.shot for hit in Index(archive.index).find(text="0")] == ["0_1"]
     assert len(ids(archive.index)) == 7
+
+
+def test_small_shards_are_merged_only_when_the_new_work_pays_for_it():
+    shards = [Shard(str(megabytes), [], megabytes * 2**20) for megabytes in (1900, 10, 300, 60)]
+
+    def kept(megabytes):
+        return [int(shard.folder) for shard in publish._not_merged(shards, megabytes * 2**20)]
+
+    assert [kept(new) for new in (0, 3, 20, 100, 2000)] == [
+        [1900, 10, 300, 60],
+        [1900, 300, 60],
+        [1900, 300],
+        [1900],
+        [1900, 300, 60],
+    ]
+
+
+def test_many_shards_answer_as_one(demo, tmp_path, monkeypatch):
+    monkeypatch.setattr(publish, "LARGEST_SHARD", 1)
+    store = Store(shutil.copytree(demo.index, tmp_path / "split"))
+    manifest = read_manifest(store.folder)
+    assert len(publish.publish(store, Manifest(manifest.settings), manifest).derived.shards) > 2
+    whole, split = (Index(index).search(demo.topics).hits for index in (demo.index, store.folder))
+    for topic, hits in whole.items():
+        assert {hit.shot for hit in hits if hit.confident} == {hit.shot for hit in split[topic] if hit.confident}

@@ -8,7 +8,7 @@ import numpy as np
 from shotseek.common.arrays import Array, best_first
 from shotseek.indexer.channels.channel import Channel, Matches
 from shotseek.indexer.derived.catalogue import Catalogue
-from shotseek.search.evidence import Evidence, Moment, gather
+from shotseek.search.scoring.evidence import Evidence, Moment, gather
 from shotseek.search.systems import System
 
 LEADERS = 3  # a channel's confidence is how far its best few shots stand out

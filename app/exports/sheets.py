@@ -1,7 +1,5 @@
-"""Results as files that people open: CSV, and sheets of pictures."""
+"""Hits and people as sheets of pictures."""
 
-import csv
-import io
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,27 +16,10 @@ from shotseek.people import People
 from shotseek.records import Person
 from shotseek.search.results import Hit
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 TILE, GAP, LINE, COLUMNS = (320, 200), 8, 20, 5
 FACE, FACES_A_ROW, NAME_WIDTH = 112, 10, 220
 MOST_ON_A_SHEET = 500
 PAPER, INK, FAINT, SURE, UNSURE = (28, 24, 22), (240, 240, 240), (170, 170, 170), (110, 220, 80), (40, 180, 255)
-
-
-def hits_csv(hits: Sequence[Hit]) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    text = io.StringIO()
-    text.write("rank,shot,score,path,start,end,time,timecode,confident,x,y,w,h\r\n")
-    # All text is quoted, so that a spreadsheet that splits on semicolons or tabs starts no cell inside a name.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    for hit in hits:
-        shot, path = (
-            f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell for cell in (hit.shot, str(hit.path))
-        )
-        times = (round(time, 3) for time in (hit.start, hit.end, hit.time))
-        row = [hit.rank, shot, round(hit.score, 6), path, *times, hit.timecode, hit.confident, *(hit.box or [""] * 4)]
-        writer.writerow(row)
-    return text.getvalue().encode(errors="backslashreplace").decode()
 
 
 def write_hit_sheet(index: Index, hits: Sequence[Hit], out: Path) -> None:

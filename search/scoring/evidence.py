@@ -7,9 +7,9 @@ from math import isnan
 
 import numpy as np
 
-from shotseek.common.arrays import Array
+from shotseek.common.arrays import Array, ordinals
 from shotseek.indexer.channels.channel import Channel, Matches, Unit
-from shotseek.indexer.derived.catalogue import Catalogue, ordinals
+from shotseek.indexer.derived.catalogue import Catalogue
 from shotseek.indexer.storage.parts import length
 from shotseek.search.systems import System
 

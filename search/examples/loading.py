@@ -11,7 +11,7 @@ from shotseek.features.pictures import read_layers, shrink
 from shotseek.features.region import Region
 from shotseek.indexer.media.discovery import VIDEO_SUFFIXES, is_still
 from shotseek.indexer.media.video import frame_at
-from shotseek.search import masks
+from shotseek.search.examples import masks
 from shotseek.search.topics.topic import Example
 
 MAX_SIDE = 1600

@@ -12,7 +12,7 @@ from shotseek.features.faces.face import Face, align
 from shotseek.features.region import Region
 from shotseek.indexer.channels.channel import Subject
 from shotseek.indexer.toolkit import Toolkit
-from shotseek.search.examples import load_example, read_example
+from shotseek.search.examples.loading import load_example, read_example
 from shotseek.search.topics.topic import Example, TopicType
 
 DETECTION_SIDE = 640

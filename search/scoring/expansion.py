@@ -9,10 +9,10 @@ from shotseek.indexer.channels.appearance import WholeView
 from shotseek.indexer.channels.channel import Channel, Scale
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.parts import length
-from shotseek.search.diffusion import diffused
-from shotseek.search.evidence import gather
-from shotseek.search.fusion import Fusion
 from shotseek.search.method import Method
+from shotseek.search.scoring.diffusion import diffused
+from shotseek.search.scoring.evidence import gather
+from shotseek.search.scoring.fusion import Fusion
 
 AGAIN = "+"  # after the name of a channel that was asked again
 CHAINED = "chained"  # what diffusion gave

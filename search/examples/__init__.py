@@ -1,0 +1,1 @@
+"""From the pictures that a user gives to what the channels compare."""
