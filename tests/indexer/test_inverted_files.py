@@ -36,7 +36,7 @@ def test_every_code_is_its_own_nearest_neighbour_in_any_shard(tmp_path, seed):
     values = clustered(random, count := int(random.integers(30, 3000)), random.choice([128, 256]))
     edges = [0, *np.sort(random.choice(range(1, count), seed % 4, replace=False)), count]
     index = shards_of(tmp_path, sign_bits(values), edges, inverted.list_count(count) * 2)
-    near = inverted.search(index, "test", values, 10, 8)
+    near = inverted.search(index, "test", values, 10, probes=len(index.vocabulary("test").words))
     own = near.keyframe == np.arange(count)[:, None]
     assert near.payload[own].tolist() == list(range(count))
     assert (near.margin[own] == near.margin[:, 0]).all()

@@ -10,7 +10,7 @@ import { markOf, toggleMark } from "./query.js";
 /** Channels in plain words. Any other goes by its own name. */
 const REASONS = {
   face: "face", "classic-face": "face", sift: "details", whole: "overall look", patches: "parts",
-  rgb: "colour", colour: "colour", text: "words",
+  chained: "like other hits", rgb: "colour", colour: "colour", text: "words",
 };
 const WORTH_NAMING = 0.2; // of the score
 
