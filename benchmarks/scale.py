@@ -5,7 +5,6 @@ Each step runs in a process of its own. Memory is that process's peak, less the 
 
 import argparse
 import json
-import sys
 import tempfile
 import threading
 import time
@@ -23,7 +22,7 @@ from benchmarks.videos import excerpt
 from shotseek import Index, remove_files
 from shotseek.eval.qrels import read_qrels
 from shotseek.features.codes import sign_bits
-from shotseek.indexer.channels import local
+from shotseek.indexer.channels import inverted, local
 from shotseek.indexer.channels.channel import Subject
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.publish import publish
@@ -121,7 +120,7 @@ def recall(folder: Path, collection: Collection) -> dict:
         found = [shard["sift"].search(codes, lists, NEAREST)[0] for shard in state.index.inverted_files]
         return np.sort(np.hstack(found))[:, :NEAREST]
 
-    probed = distances(vocabulary.nearest(codes, local.PROBES))
+    probed = distances(inverted.probed_lists(state.index, "sift", codes, local.PROBES))
     exact = distances(np.tile(np.arange(len(vocabulary.words)), (len(codes), 1)))
     return {f"Recall of the {NEAREST} nearest features": f"{(probed <= exact[:, -1:]).mean():.2f}"}
 
@@ -148,7 +147,6 @@ def main() -> None:
         for step in (searching, recall, adding):
             figures |= apart(step, folder, collection)
         columns.append(figures)
-        print(hours, figures, file=sys.stderr)
     rows = ([name, *(figures[name] for figures in columns)] for name in columns[0])
     print_table(["Hours", *(f"{hours:g}" for hours in options.hours)], rows)
 

@@ -4,6 +4,7 @@ FAISS makes a shortlist by Hamming distance. The query's own values then order i
 query is sure of it, which wins back most of what a short code loses.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from shotseek.indexer.storage.inverted_files import save_inverted_file
 from shotseek.indexer.storage.parts import Table
 
 LISTS = 4  # × the root of the number of codes
+MOST_SCANNED = 120_000  # codes for one query: from about 30 hours, where lists grow long, fewer are probed
 SMALL_INDEX = 2000  # keyframes
 SHORTLIST = 1.6  # × the neighbours that are wanted
 # A shard may fill so many times its share of the shortlist, and any shard this much: long lists are what costs time.
@@ -63,7 +65,7 @@ def build(folder: Path, name: str, learned: Table, entries: Iterable[tuple[Array
 def search(index: Snapshot, name: str, queries: Array, count: int, probes: int) -> Neighbours:
     """`queries` is (n, bits): the values whose signs would be their codes."""
     codes, files = sign_bits(queries), [shard[name] for shard in index.inverted_files]
-    lists, wanted = index.vocabulary(name).nearest(codes, probes), int(count * SHORTLIST)
+    lists, wanted = probed_lists(index, name, codes, probes), int(count * SHORTLIST)
     firsts = index.catalogue.offsets("keyframes")
     quotas = np.ceil(wanted * (FAIR_SHARES * np.diff(firsts) / firsts[-1]).clip(LEAST_SHARE, 1)).astype(int).tolist()
     offers = (file.search(codes, lists, quota) for file, quota in zip(files, quotas, strict=True))
@@ -79,6 +81,12 @@ def search(index: Snapshot, name: str, queries: Array, count: int, probes: int) 
     order = np.argsort(distances)[:, :count]
     distances, ids = np.take_along_axis(distances, order, 1), np.take_along_axis(ids, order, 1)
     return Neighbours(margins(distances, queries.shape[1]), ids >> 32, ids & 0xFFFFFFFF)
+
+
+def probed_lists(index: Snapshot, name: str, codes: Array, probes: int) -> Array:
+    """(n, at most `probes`): the lists to search for each code."""
+    vocabulary, total = index.vocabulary(name), sum(len(shard[name]) for shard in index.inverted_files)
+    return vocabulary.nearest(codes, min(probes, math.ceil(MOST_SCANNED * len(vocabulary.words) / max(total, 1))))
 
 
 def weighted_distances(queries: Array, codes: Array) -> Array:

@@ -20,6 +20,9 @@ class InvertedFile:
         # The file ends with the lists, each as its codes and then its ids.
         self._starts = self._content.size - np.cumsum(self._sizes[::-1])[::-1] * (self._width + ID_BYTES)
 
+    def __len__(self) -> int:
+        return int(self._index.ntotal)
+
     def search(self, codes: Array, lists: Array, count: int) -> tuple[Array, Array]:
         """The Hamming distances and addresses of the nearest entries in each code's lists. -1 is no entry."""
         distances, addresses = np.empty((len(codes), count), np.int32), np.empty((len(codes), count), np.int64)
