@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from shotseek.features.models.runtime import Runtime
 from shotseek.indexer.derived.snapshot import Snapshot, open_snapshot
 from shotseek.indexer.people.cast import Cast
@@ -15,6 +17,7 @@ from shotseek.indexer.storage.store import Store
 from shotseek.indexer.toolkit import Toolkit
 
 Answer = TypeVar("Answer")
+LARGEST_KEPT_BLOCK = 32_000_000  # bytes
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class State:
 class Session:
     def __init__(self, store: Store, models: Path | None, runtime: Runtime) -> None:
         runtime.check()
+        # Once it has freed so large a block, glibc keeps smaller ones for reuse: a query faults in far fewer pages.
+        np.empty(LARGEST_KEPT_BLOCK, np.uint8)
         self.store, self._models, self._runtime = store, models, runtime
         self._lock = threading.Lock()
         self._versions = self._look()

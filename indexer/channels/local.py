@@ -29,7 +29,7 @@ RIVALS = 0.85  # a stored blob keeps one direction, so an example's offers each 
 NEIGHBOURS, PROBES = 50, 48
 MARGIN_UNIT, LEAST_MARGIN = 4, 0.5  # bits
 VERIFIED, MATCHES = 200, 160  # the keyframes with most votes, and the strongest matches of each
-COMPARED = 30  # the best verified keyframes, whose thumbnails are compared with the example
+COMPARED = 20  # the best verified keyframes, whose thumbnails are compared with the example
 FEWEST_RECALLED = 8
 
 

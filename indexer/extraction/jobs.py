@@ -24,7 +24,7 @@ from shotseek.indexer.storage.parts import Part, blob
 from shotseek.indexer.text.subtitles import Cue, embedded_cues
 from shotseek.indexer.toolkit import Toolkit
 
-THUMBNAIL_SIDE, THUMBNAIL_QUALITY = 320, 60
+THUMBNAIL_SIDE, THUMBNAIL_QUALITY = 320, 55
 SLOWEST_DISK = 2e6  # bytes a second
 
 Alive: TypeAlias = Callable[[float], None]

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import isnan
+from typing import NamedTuple
 
 import numpy as np
 
-from shotseek.common.arrays import Array, ordinals
+from shotseek.common.arrays import Array, first_of_each, ordinals
 from shotseek.indexer.channels.channel import Channel, Matches, Unit
 from shotseek.indexer.derived.catalogue import Catalogue
 from shotseek.indexer.storage.parts import length
 from shotseek.search.systems import System
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(NamedTuple):
     time: float
     box: Array | None
     """In shares of the longer side."""
@@ -33,17 +32,19 @@ class Evidence:
     def sure(self) -> Array:
         return np.asarray((self.scores >= self.channel.sure).any(0))
 
-    def moment(self, catalogue: Catalogue, shot: int) -> Moment | None:
-        """Where in the shot the best example matches best."""
-        column = self.scores[:, shot].tolist()
-        scored = [example for example, score in enumerate(column) if not isnan(score)]
-        if (example := max(scored, key=column.__getitem__, default=None)) is None:
-            return None
-        unit, matches = self.channel.descriptor.unit, self.matches[example]
-        first, last = catalogue.shot_edges(unit)[shot : shot + 2]
-        best = int(first + (matches.scores[first:last] == self.scores[example, shot]).argmax())
-        box = catalogue.faces["box"][best] if unit is Unit.FACE else matches.boxes.get(best)
-        return Moment(float(catalogue.owners(unit)["time"][best]), box)
+    def moments(self, catalogue: Catalogue, shots: Array) -> list[Moment | None]:
+        """Where in each shot the best example matches best."""
+        unit = self.channel.descriptor.unit
+        edges, table = catalogue.shot_edges(unit), catalogue.owners(unit)
+        place = np.repeat(np.arange(len(shots)), edges[shots + 1] - edges[shots])
+        owner = edges[shots][place] + ordinals(place) - 1
+        best = np.fmax.reduce(self.scores[:, shots])[place]
+        example, at = np.nonzero([each.scores[owner] == best for each in self.matches])
+        example, at = (each[first_of_each(place[at])] for each in (example, at))
+        found = zip(example.tolist(), owner[at].tolist(), strict=True)
+        boxes = table["box"][owner[at]] if unit is Unit.FACE else [self.matches[e].boxes.get(o) for e, o in found]
+        moments = dict(zip(place[at].tolist(), map(Moment, table["time"][owner[at]].tolist(), boxes), strict=True))
+        return list(map(moments.get, range(len(shots))))
 
 
 def gather(channel: Channel, matches: Sequence[Matches], catalogue: Catalogue, system: System) -> Evidence:

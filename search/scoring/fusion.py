@@ -49,16 +49,12 @@ class Fusion:
 
     def moments(self, shots: Sequence[int]) -> Iterator[Moment | None]:
         """Each shot's best match, by the channel that is sure or else gave most, among those that can place it."""
-        shares, channels, shots = self.shares, list(self.evidence.values()), list(shots)
-        say = np.array([shares[each.channel.name][shots] + 2 * each.sure[shots] for each in channels])
-        for shot, order in zip(shots, np.argsort(-say, axis=0).T.tolist(), strict=True):
-            best = None
-            for moment in filter(None, (channels[at].moment(self.catalogue, shot) for at in order)):
-                if best is None or moment.box is not None:
-                    best = moment
-                if moment.box is not None:
-                    break
-            yield best
+        shares, channels, rows = self.shares, list(self.evidence.values()), np.array(shots, int)
+        say = np.array([shares[each.channel.name][rows] + 2 * each.sure[rows] for each in channels])
+        offers = zip(*(each.moments(self.catalogue, rows) for each in channels), strict=True)
+        for offered, order in zip(offers, np.argsort(-say, axis=0).T.tolist(), strict=True):
+            known = [moment for at in order if (moment := offered[at])]
+            yield next((moment for moment in known if moment.box is not None), known[0] if known else None)
 
 
 def confidence(normalised: Array) -> float:

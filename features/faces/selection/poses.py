@@ -10,7 +10,7 @@ from shotseek.features.faces.selection.quality import quality
 from shotseek.features.faces.selection.selector import Candidate
 
 SKETCH_SIZE, SHADING = (20, 24), 3  # pixels; slower changes of brightness are lighting
-SAME_POSE = 0.6  # correlation of two faces' sketches, from which their embeddings agree to about 0.8
+SAME_POSE = 0.8  # correlation of two faces' sketches; from 0.6, a quarter fewer are embedded, but clusters fragment
 
 
 def new_poses(candidates: Sequence[Candidate]) -> list[Candidate]:
