@@ -19,6 +19,7 @@ from shotseek.features.faces.face import FaceDetector
 from shotseek.features.faces.reference.hog import HogModel, HogSettings
 from shotseek.features.faces.reference.hog_features import WINDOW
 from shotseek.features.pictures import is_picture, read_reduced
+from shotseek.paths import model_folder
 
 __all__ = ["HogSettings", "detect_faces", "detection_line", "plot_detectors", "score_detector", "train_detector"]
 
@@ -51,7 +52,7 @@ def detect_faces(
     paths: Sequence[Path], detector: str = "yunet", models: Path | None = None, weak: bool = False
 ) -> Iterator[Detection]:
     """The faces in pictures and folders of pictures. `weak` adds those that the detector is not confident of."""
-    files, finder = _pictures(paths), load_detector(detector, models)
+    files, finder = _pictures(paths), load_detector(detector, model_folder(models))
     return (found for found in _detections(finder, files) if weak or found.score >= finder.confident)
 
 
@@ -63,7 +64,7 @@ def score_detector(pictures: Path, boxes: Path, detector: str = "yunet", models:
         raise ShotseekError(f"{boxes} names {missing[0]!r}, which is not a picture in {pictures}: check both paths")
     if repeated := [name for name in truth if names[name] > 1]:
         raise ShotseekError(f"{pictures} has several pictures named {repeated[0]!r}: give each its own name")
-    found = _detections(load_detector(detector, models), files)
+    found = _detections(load_detector(detector, model_folder(models)), files)
     return score_detections([each._replace(file=file_key(each.file)) for each in found], truth)
 
 

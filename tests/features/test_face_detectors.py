@@ -8,7 +8,7 @@ from skimage import data
 
 from shotseek.common.boxes import Box, overlaps
 from shotseek.common.errors import ShotseekError
-from shotseek.detectors import HogSettings, score_detector, train_detector
+from shotseek.detectors import HogSettings, detect_faces, score_detector, train_detector
 from shotseek.features.faces.detectors import load_detector
 from shotseek.features.faces.reference.hog import HogModel, window_margins
 from shotseek.features.faces.reference.hog_features import cell_histograms, hog
@@ -133,3 +133,12 @@ def test_bad_input_is_refused(folder, tmp_path):
     (tmp_path / "boxes.txt").write_text("other.jpg 1 1 9 9\n")
     with pytest.raises(ShotseekError, match=r"names 'other\.jpg'"):
         score_detector(folder / "test", tmp_path / "boxes.txt", "haar")
+
+
+def test_the_api_looks_for_models_where_the_environment_says(tmp_path, monkeypatch):
+    cv2.imwrite(tmp_path / "a.png", ASTRONAUT)
+    (tmp_path / "boxes.txt").write_text("a.png 98 65 190 177\n")
+    monkeypatch.setenv("SHOTSEEK_MODELS", str(tmp_path / "absent"))
+    for call in lambda: detect_faces([tmp_path]), lambda: score_detector(tmp_path, tmp_path / "boxes.txt"):
+        with pytest.raises(ShotseekError, match="absent is not a folder"):
+            call()
