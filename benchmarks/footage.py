@@ -16,7 +16,7 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from benchmarks import videos
-from benchmarks.judged import SHOTSEEK, measured, print_table
+from benchmarks.judged import SHOTSEEK, apart, measured, print_table
 from shotseek.features.models.runtime import Runtime
 from shotseek.indexer.building.recognition import look_at
 from shotseek.indexer.extraction.jobs import Stretch
@@ -63,14 +63,15 @@ def stages(path: Path, store: Store) -> None:
     print_table(["Stage", "Share", "Times bare decoding"], rows)
 
 
-def clips(video: Path, scratch: Path):
-    yield "one frame", videos.encoded([next(videos.pictures(video))], scratch / "frame.mp4")
+def clips(video: Path, scratch: Path) -> dict[str, Path]:
+    made = {"one frame": videos.encoded([next(videos.pictures(video))], scratch / "frame.mp4")}
     for height in (360, 1080):
-        yield f"2 minutes at {height}p", videos.excerpt(video, scratch / f"{height}.mp4", 120, height)
+        made[f"2 minutes at {height}p"] = videos.excerpt(video, scratch / f"{height}.mp4", 120, height)
     for height, minutes in ((1080, 10), (360, 10), (360, 180)):
         lap = videos.static(next(videos.pictures(video, height)), scratch / "lap.mp4", 10)
         clip = videos.looped(lap, scratch / f"{height}-{minutes}.mp4", 60 * minutes)
-        yield f"static camera, {minutes} minutes at {height}p", clip
+        made[f"static camera, {minutes} minutes at {height}p"] = clip
+    return made
 
 
 def main() -> None:
@@ -78,7 +79,7 @@ def main() -> None:
     parser.add_argument("video", type=Path, help="2 minutes or more of 16:9 footage, with faces")
     video, rows = parser.parse_args().video, []
     with tempfile.TemporaryDirectory() as scratch:
-        for title, clip in clips(video, Path(scratch)):
+        for title, clip in apart(clips, video, Path(scratch)).items():
             run = measured([SHOTSEEK, "index", clip, "--index", clip.with_suffix("")])
             seconds = (f"{each:.1f}" for each in (bare_decoding(clip), run.processor_seconds, run.seconds))
             rows.append([title, *seconds, f"{run.processor_seconds / run.seconds:.1f}", run.megabytes])

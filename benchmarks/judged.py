@@ -6,7 +6,9 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean
 
@@ -77,6 +79,12 @@ def measured(command: Sequence[object]) -> Measured:
         sys.exit(output)
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Measured(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, round(peak / 1e6), output)
+
+
+def apart(step, *arguments):
+    """Run a step in a new process. A command that this one starts would else report this one's peak of memory."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(step, *arguments).result()
 
 
 def average_precision(shots: Iterable[str], grades: Mapping[str, int]) -> float:

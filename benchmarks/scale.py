@@ -8,8 +8,6 @@ import json
 import tempfile
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean
 
@@ -17,7 +15,7 @@ import numpy as np
 import psutil
 
 from benchmarks import synthetic
-from benchmarks.judged import SHOTSEEK, Collection, measured, print_table
+from benchmarks.judged import SHOTSEEK, Collection, apart, measured, print_table
 from benchmarks.videos import excerpt
 from shotseek import Index, remove_files
 from shotseek.eval.qrels import read_qrels
@@ -33,11 +31,6 @@ from shotseek.search.topics.files import read_topics
 
 TOPICS_A_TYPE, FIRST_HITS = 8, 20
 FEATURES_A_TOPIC, NEAREST = 6, 10
-
-
-def apart(step, *arguments) -> dict:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(step, *arguments).result()
 
 
 class Memory:
