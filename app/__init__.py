@@ -6,6 +6,10 @@ Each name is imported when it is first used, so that the command line starts at 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from shotseek.common.telemetry import disable_telemetry
+
+disable_telemetry()
+
 if TYPE_CHECKING:
     from shotseek.building import Summary as Summary
     from shotseek.building import build_index as build_index

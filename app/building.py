@@ -43,9 +43,15 @@ def build_index(
     return build(Store(Path(index).absolute()), request, progress)
 
 
-def remove_files(paths: AnyPath | Iterable[AnyPath], index: AnyPath = DEFAULT_INDEX) -> list[Path]:
-    """Take files, or all under folders, out of the index for good. The media is not touched, and need not exist."""
-    return [Path(path) for path in maintenance.remove(Store(Path(index)), path_list(paths))]
+def remove_files(
+    paths: AnyPath | Iterable[AnyPath], index: AnyPath = DEFAULT_INDEX, *, offline: bool = False
+) -> list[Path]:
+    """Take files, or all under folders, out of the index for good. The media is not touched, and need not exist.
+
+    With `offline`, only those files go that are not there now, or whose place other footage has taken.
+    """
+    removed = maintenance.remove(Store(Path(index)), path_list(paths), offline_only=offline)
+    return [Path(path) for path in removed]
 
 
 def check_index(index: AnyPath = DEFAULT_INDEX) -> Checkup:

@@ -9,8 +9,8 @@ import numpy as np
 
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
-from shotseek.common.files import replacing
-from shotseek.common.plots import precision_recall_svg
+from shotseek.common.outputs import Output, OutputKind, opening_of
+from shotseek.common.plots import PLOT_TITLE, precision_recall_svg
 from shotseek.common.text import file_key
 from shotseek.eval.box_files import detection_line, read_true_boxes
 from shotseek.eval.detection import Detection, DetectionScore, score_detections
@@ -28,16 +28,32 @@ SCENE_SIDE = 1024
 MAX_FACES = 20_000  # with their mirror images and 3 px cells, 1 GB of features
 
 
-def train_detector(faces: Path, scenes: Path, out: Path, settings: HogSettings | None = None) -> None:
-    """Write a HOG detector learned from a folder of face crops and a folder of pictures without faces."""
+def _is_detector(path: Path) -> bool:
+    try:
+        HogModel.load(path)
+    except ShotseekError:
+        return False
+    return True
+
+
+DETECTOR = OutputKind("a detector", _is_detector)
+PLOT = OutputKind("a plot", lambda path: PLOT_TITLE.encode() in opening_of(path))
+
+
+def train_detector(
+    faces: Path, scenes: Path, out: Path, settings: HogSettings | None = None, *, overwrite: bool = False
+) -> None:
+    """Write a HOG detector learned from a folder of face crops and a folder of pictures without faces.
+
+    `out` may be an earlier detector. Any other file is replaced only with `overwrite`, and an input never.
+    """
     from shotseek.features.faces.reference.hog_training import train_hog
 
-    if out.exists():
-        try:
-            HogModel.load(out)
-        except (ShotseekError, OSError):
-            raise ShotseekError(f"{out} exists and is not a detector: choose another file to write") from None
-    face_files, scene_files = _pictures([faces]), _pictures([scenes])
+    output = Output(out, DETECTOR, overwrite)
+    output.check()
+    face_files = _pictures([faces])
+    scene_files = _pictures([scenes])
+    output.check([*face_files, *scene_files])
     if len(face_files) > MAX_FACES:
         raise ShotseekError(f"{faces} has {len(face_files):,} pictures: train on at most {MAX_FACES:,}")
     crops = [cv2.resize(_grey(file, 4 * WINDOW), (WINDOW, WINDOW), interpolation=cv2.INTER_AREA) for file in face_files]
@@ -45,7 +61,8 @@ def train_detector(faces: Path, scenes: Path, out: Path, settings: HogSettings |
     def read_scenes() -> Iterator[Array]:
         return (_grey(file, SCENE_SIDE) for file in scene_files)
 
-    train_hog(np.array(crops), read_scenes, len(scene_files), settings or HogSettings()).save(out)
+    model = train_hog(np.array(crops), read_scenes, len(scene_files), settings or HogSettings())
+    output.write(model.to_bytes())
 
 
 def detect_faces(
@@ -68,11 +85,10 @@ def score_detector(pictures: Path, boxes: Path, detector: str = "yunet", models:
     return score_detections([each._replace(file=file_key(each.file)) for each in found], truth)
 
 
-def plot_detectors(scores: Mapping[str, DetectionScore], out: Path) -> None:
-    """Write the detectors' precision-recall curves as SVG."""
+def plot_detectors(scores: Mapping[str, DetectionScore], out: Path, *, overwrite: bool = False) -> None:
+    """Write the detectors' precision-recall curves as SVG. Only an earlier plot is replaced without `overwrite`."""
     curves = {f"{name} (AP {score.ap:.3f})": (score.recall, score.precision) for name, score in scores.items()}
-    with replacing(out) as draft:
-        draft.write_text(precision_recall_svg(curves), encoding="utf-8")
+    Output(out, PLOT, overwrite).write(precision_recall_svg(curves).encode())
 
 
 def _detections(detector: FaceDetector, files: Iterable[Path]) -> Iterator[Detection]:

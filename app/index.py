@@ -10,23 +10,25 @@ import numpy as np
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
+from shotseek.common.notices import notify
 from shotseek.common.threads import single_threaded_blas
-from shotseek.eval.qrels import read_qrels
+from shotseek.eval.qrels import Qrels, read_qrels
 from shotseek.eval.runs import MAX_SHOTS
 from shotseek.features.models.runtime import Runtime
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.storage.manifest import FORMAT
 from shotseek.indexer.storage.store import Store
+from shotseek.outputs import check_output
 from shotseek.paths import DEFAULT_INDEX, AnyPath, model_folder, optional_path, path_list
 from shotseek.people import People
 from shotseek.records import File, Info, Shot, file_record, shot_record
-from shotseek.runs import Run
+from shotseek.runs import Run, run_outputs
 from shotseek.search.engine import Options, run_topic
 from shotseek.search.examples.subjects import faces_in
 from shotseek.search.results import Hit
 from shotseek.search.session import Session
 from shotseek.search.topics.files import parse_source, read_topics
-from shotseek.search.topics.topic import Example, Target, Topic, TopicType
+from shotseek.search.topics.topic import Example, Target, Topic, TopicType, topic_type
 
 
 class Index:
@@ -60,7 +62,7 @@ class Index:
         pictures = [each for each in shown if not isinstance(each, Target)]
         examples = tuple(each if isinstance(each, Example) else Example(*parse_source(str(each))) for each in pictures)
         targets = [Target(person=person)] if person is not None else []
-        targets += [Target(examples, _topic_type(type))] if examples else []
+        targets += [Target(examples, topic_type(type))] if examples else []
         targets += [each for each in shown if isinstance(each, Target)]
         options = Options(
             system, tuple(channels), expand, top, text, tuple(path_list(within)), tuple(right), tuple(wrong)
@@ -78,17 +80,25 @@ class Index:
         channels: Sequence[str] = (),
         expand: bool = True,
         feedback: AnyPath | None = None,
+        overwrite: bool = False,
     ) -> Run:
         """Run a file of topics. With `out`, write the run there, and its settings beside it.
 
         `feedback` is a qrels file of the shots judged so far. A topic that cannot be run does not stop the others.
+        `out` may be an earlier run. Any other file is replaced only with `overwrite`, and an input never.
         """
         state = self._session.current()
         options = Options(system, tuple(channels), expand, MAX_SHOTS, within=tuple(path_list(within)), samples=False)
         options.allowed_shots(state)  # bad options would else be refused once for each topic
-        judged = read_qrels(Path(feedback)) if feedback else {}
+        judged = self._indexed_only(read_qrels(Path(feedback))) if feedback else {}
+        listed = read_topics(Path(topics), optional_path(places))
+        if out is not None:
+            examples = [example for topic in listed for target in topic.targets for example in target.examples]
+            inputs = [Path(topics), optional_path(feedback), *(file for each in examples for file in each.files)]
+            for output in run_outputs(Path(out), overwrite):
+                check_output(output, self.folder, inputs)
         run = Run({}, {}, {})
-        for topic in read_topics(Path(topics), optional_path(places)):
+        for topic in listed:
             began, grades = time.perf_counter(), judged.get(topic.number, {})
             right, wrong = (tuple(shot for shot in grades if np.sign(grades[shot].grade) == sign) for sign in (1, 0))
             try:
@@ -100,8 +110,19 @@ class Index:
             manifest = state.index.manifest
             asked = {"topics": topics, "system": system, "channels": channels, "expand": expand, "feedback": feedback}
             held = {"index": self.folder, "settings": asdict(manifest.settings), "models": manifest.model_hashes}
-            run.write(Path(out), system, {**asked, "within": options.within, **held})
+            run.write(Path(out), system, {**asked, "within": options.within, **held}, overwrite=overwrite)
         return run
+
+    def _indexed_only(self, qrels: Qrels) -> Qrels:
+        """Qrels often cover more of a collection than the index does, and the rest can teach nothing."""
+        indexed = self._session.current().index.shot_numbers
+        absent = sorted({shot for judgments in qrels.values() for shot in judgments if shot not in indexed})
+        if absent:
+            notify(f"The feedback has {len(absent):,} shots that are not indexed, such as {absent[0]}.")
+        return {
+            topic: {shot: judgment for shot, judgment in judgments.items() if shot in indexed}
+            for topic, judgments in qrels.items()
+        }
 
     def _run(self, topic: Topic, options: Options) -> list[Hit]:
         with single_threaded_blas():
@@ -129,6 +150,20 @@ class Index:
         source = index.source_of(index.shot_number(shot))
         return file_record(source, int((index.catalogue.shots["stem"] == source.stem.encode()).sum()))
 
+    def media_of(self, file: str) -> Path:
+        """The path of the file with this id, to play or read. It is an error if that footage is not there now."""
+        source = self._session.current().index.sources.get(file)
+        if source is None:
+            raise ShotseekError(f"the index has no file {file!r}: it may have been removed")
+        if source.is_online():
+            return source.file
+        if source.displaced_from or source.file.is_file():
+            raise ShotseekError(
+                f"{source.displaced_from or source.path} is not the file that was indexed there. "
+                "Connect the right drive or card, and run `shotseek index`."
+            )
+        raise ShotseekError(f"{source.path} is not there now. Connect its drive, or index it from its new place.")
+
     def thumbnail(self, shot: str, time: float | None = None) -> bytes:
         """A JPEG of the shot's keyframe nearest to `time`, or of its first. It needs no media."""
         index = self._session.current().index
@@ -154,10 +189,6 @@ class Index:
             notice=manifest.notice,
             skipped=manifest.skipped,
             damaged={source.path: source.damage for source in manifest.sources if source.damage},
+            out_of_date=manifest.out_of_date,
+            displaced={source.path: source.displaced_from for source in manifest.sources if source.displaced_from},
         )
-
-
-def _topic_type(name: str | None) -> TopicType | None:
-    if name is not None and name.lower() not in set(TopicType):
-        raise ShotseekError(f"there is no type {name!r}: choose {', '.join(TopicType)}")
-    return None if name is None else TopicType(name.lower())

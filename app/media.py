@@ -20,14 +20,13 @@ OUTLINE, SURROUNDINGS = (110, 220, 80), 0.35  # the target's edge in BGR, and th
 
 
 def example_size(example: Example) -> tuple[int, int]:
-    """The width and height of the picture that the example's box is measured in."""
-    height, width = read_example(example).shape[:2]
-    return width, height
+    """The width and height of the picture that the example's box is measured in. It must decode."""
+    return read_example(example, max_side=1)[1]
 
 
 def example_jpeg(example: Example, max_side: int) -> bytes:
     """The example's whole picture, upright."""
-    return encode_jpeg(shrink(read_example(example), max_side), QUALITY)
+    return encode_jpeg(read_example(example, max_side)[0], QUALITY)
 
 
 def marked_jpeg(example: Example, max_side: int) -> bytes:
@@ -44,7 +43,7 @@ def marked_jpeg(example: Example, max_side: int) -> bytes:
 
 def write_frame(example: Example, out: Path) -> None:
     """The example's whole picture as a PNG, which keeps every pixel."""
-    out.write_bytes(cv2.imencode(".png", read_example(example))[1].tobytes())
+    out.write_bytes(cv2.imencode(".png", read_example(example)[0])[1].tobytes())
 
 
 def clip_span(shot: Shot, time: float) -> tuple[float, float]:

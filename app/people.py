@@ -19,6 +19,7 @@ from shotseek.search.session import Session
 class People:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.index_folder = session.store.folder
 
     def ranked(self, top: int | None = None) -> list[Person]:
         """The cast, by screen time, then by number of shots."""

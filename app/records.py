@@ -75,6 +75,10 @@ class Info:
     skipped: dict[str, str]
     """The reason, by path."""
     damaged: dict[str, str]
+    out_of_date: list[str]
+    """Those of the skipped files that the index has, and goes on searching as they were."""
+    displaced: dict[str, str]
+    """For each file whose place other footage has taken, by the name that it has now: that place."""
 
 
 def shot_record(index: Snapshot, number: int) -> Shot:

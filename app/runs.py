@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from shotseek.common.files import replacing
-from shotseek.eval.runs import write_run
+from shotseek.common.outputs import Output, OutputKind, opening_of
+from shotseek.eval.runs import RUN, write_run
 from shotseek.search.results import Hit
+
+SETTINGS = OutputKind("a run's settings", lambda path: opening_of(path).split()[:2] == [b"{", b'"shotseek":'])
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,18 @@ class Run:
     refused: dict[str, str]
     """Why a topic could not be run."""
 
-    def write(self, out: Path, tag: str, settings: Mapping[str, object]) -> None:
-        """Write the run, and beside it, in OUT.settings.json, how it was made."""
+    def write(self, out: Path, tag: str, settings: Mapping[str, object], *, overwrite: bool = False) -> None:
+        """Write the run to `out`, and beside it, in OUT.settings.json, how it was made."""
         rankings = {topic: [(hit.shot, hit.score) for hit in hits] for topic, hits in self.hits.items()}
-        write_run(out, rankings, f"shotseek-{tag}", self.seconds)
+        write_run(out, rankings, f"shotseek-{tag}", self.seconds, overwrite=overwrite)
         record = {"shotseek": version("shotseek"), **settings, "seconds": self.seconds, "refused": self.refused}
-        with replacing(out.with_name(f"{out.name}.settings.json")) as draft:
-            draft.write_text(json.dumps(record, indent=2, default=str))
+        for beside in run_outputs(out, overwrite)[1:]:
+            beside.write(json.dumps(record, indent=2, default=str).encode())
+
+
+def run_outputs(out: Path, overwrite: bool) -> list[Output]:
+    """The run's file, and then that of its settings. A pipe or device has nothing beside it."""
+    run = Output(out, RUN, overwrite)
+    if run.is_stream:
+        return [run]
+    return [run, Output(out.with_name(f"{out.name}.settings.json"), SETTINGS, overwrite)]

@@ -40,7 +40,8 @@ def hog_file(data, kept, cell):
     file = kept / f"hog-{cell}.npz"
     if not file.exists():
         scenes = sorted((data / "non-faces").iterdir())
-        train_hog(face_crops(data), lambda: map(grey, scenes), len(scenes), HogSettings(cell)).save(file)
+        model = train_hog(face_crops(data), lambda: map(grey, scenes), len(scenes), HogSettings(cell))
+        file.write_bytes(model.to_bytes())
     return file
 
 

@@ -10,6 +10,7 @@ from shotseek.common.arrays import Array
 WIDTH, LEFT, TOP, PLOT_WIDTH, PLOT_HEIGHT, LEGEND_ROW = 480, 56, 16, 404, 300, 20  # pixels
 LABEL_LENGTH = 56  # characters that fit beside a legend's line
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's, for colour blindness
+PLOT_TITLE = "<title>Precision against recall</title>"
 DASHES = ("none", "6 3", "2 3")
 
 
@@ -21,7 +22,7 @@ def precision_recall_svg(curves: Mapping[str, tuple[Array, Array]]) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" height="{height}" '
         'role="img" font-family="system-ui, sans-serif" font-size="12" fill="#333">',
-        '<title>Precision against recall</title><rect width="100%" height="100%" rx="6" fill="#fff"/>',
+        f'{PLOT_TITLE}<rect width="100%" height="100%" rx="6" fill="#fff"/>',
     ]
     for tick in np.linspace(0, 1, 6):
         x, y = LEFT + tick * PLOT_WIDTH, bottom - tick * PLOT_HEIGHT

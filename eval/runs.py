@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from shotseek.common.errors import ShotseekError
-from shotseek.common.files import replacing
+from shotseek.common.outputs import Output, OutputKind, opening_of
 from shotseek.common.tables import MAX_MEGABYTES, Columns, integer, line_error, number, parse_rows, text, word
 from shotseek.common.text import decode, quoted, read_bytes
 from shotseek.common.xml import Element, is_xml, parse_xml
@@ -22,6 +22,11 @@ Rankings: TypeAlias = Mapping[str, Sequence[tuple[str, float]]]
 MAX_SHOTS = 1000  # TRECVID's limit for a topic
 TIE_STEP = 1e-6  # parts tied scores near 0, where neighbouring floats are too close for some readers
 LARGEST_SCORE = 1e30  # leaves room to step down within float32
+
+DOCTYPE = 'videoSearchResults SYSTEM "http://www-nlpir.nist.gov/projects/tv2017/dtds/videoSearchResults.dtd"'
+SEARCHER = "X"  # NIST asks for one even in an automatic run, and its example gives this
+NOT_IN_XML = re.compile("[\ufffe\uffff]")
+_OWN_LINE = re.compile(rb"\S+ Q0 \S+ \d+ \S+ shotseek\S*")
 
 TOPIC, SHOT = "topic|topicid|query|queryid|qid", "shot|shotid|doc|docid|docno"
 _COLUMNS: Columns = {
@@ -51,15 +56,30 @@ def read_run(path: Path) -> Run:
     }
 
 
-def write_run(path: Path, rankings: Rankings, tag: str, seconds: Mapping[str, float]) -> None:
+def _is_own_run(path: Path) -> bool:
+    """Another system's run, or one that was edited for a submission, cannot be made again by searching."""
+    opening = opening_of(path)
+    if is_xml(opening):
+        return b'pid="shotseek' in opening and b'desc="Shotseek run' in opening
+    if not _OWN_LINE.match(opening):
+        return False
+    with path.open("rb") as lines:
+        return all(_OWN_LINE.fullmatch(line.strip()) for line in lines)
+
+
+RUN = OutputKind("a run", _is_own_run)
+
+
+def write_run(
+    path: Path, rankings: Rankings, tag: str, seconds: Mapping[str, float], *, overwrite: bool = False
+) -> None:
     """Write each topic's (shot, score) pairs in the order given. `seconds` is the time that each topic took."""
     rankings = {topic: ranking[:MAX_SHOTS] for topic, ranking in rankings.items()}
     for topic, ranking in rankings.items():
         check_ids(topic, *(shot for shot, _ in ranking))
     tag = re.sub(r"[^\w.+-]+", "_", tag) or "shotseek"
     content = _as_xml(rankings, tag, seconds) if path.suffix.lower() == ".xml" else _as_text(rankings, tag)
-    with replacing(path) as draft:
-        draft.write_bytes(content.encode())
+    Output(path, RUN, overwrite).write(content.encode())
 
 
 def check_ids(*ids: str) -> None:
@@ -110,8 +130,13 @@ def _as_xml(rankings: Rankings, tag: str, seconds: Mapping[str, float]) -> str:
     )
     for topic, ranking in rankings.items():
         elapsed = f"{seconds.get(topic, 0):.3f}"
-        result = ElementTree.SubElement(run, "videoSearchTopicResult", tNum=topic, elapsedTime=elapsed)
+        result = ElementTree.SubElement(
+            run, "videoSearchTopicResult", tNum=topic, elapsedTime=elapsed, searcherId=SEARCHER
+        )
         for rank, (shot, _) in enumerate(ranking, 1):
+            if NOT_IN_XML.search(topic + shot):
+                raise ShotseekError(f"XML cannot hold the id in {quoted(f'{topic} {shot}')}; write the run as text")
             ElementTree.SubElement(result, "item", seqNum=str(rank), shotId=shot)
     ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+    body = ElementTree.tostring(root, encoding="unicode")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE {DOCTYPE}>\n{body}\n'

@@ -1,27 +1,50 @@
 """Reading, reducing and encoding still pictures."""
 
+import math
+import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
+from threading import Lock
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.PngImagePlugin import PngImageFile
 
 from shotseek.common.arrays import Array, Picture
+from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
+from shotseek.features.turn import Turn
 
 FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF")
 MAX_PIXELS = 200_000_000
 BACKDROP = 128
 """The grey that shows through transparent pixels: both black and white artwork stand out from it."""
 WHITE_LEVELS = (2**8 - 1, 2**12 - 1, 2**16 - 1)
-SIDEWAYS = (5, 6, 7, 8)
-"""The EXIF orientations that swap width and height."""
+BYTES_A_PIXEL = {"WEBP": 16}
+"""While decoding, for the formats that take more than Pillow's 4 because their library has buffers of its own."""
+TURNS = {
+    2: Turn(mirror_x=True),
+    3: Turn(mirror_x=True, mirror_y=True),
+    4: Turn(mirror_y=True),
+    5: Turn(transpose=True),
+    6: Turn(transpose=True, mirror_x=True),
+    7: Turn(transpose=True, mirror_x=True, mirror_y=True),
+    8: Turn(transpose=True, mirror_y=True),
+}
+"""By EXIF orientation."""
+LARGE_PIXELS = 4_000_000
+"""Of larger pictures, a process decodes only one at a time, which bounds its memory."""
+STRIP_PIXELS = 1_000_000
+"""A decoded picture is converted and reduced in strips of this size, so that it is never copied whole."""
+_LARGE_PICTURE = Lock()
 
 # Pillow warns above its limit and refuses at twice that, so it now speaks up only where `check_size` refuses anyway.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# glibc keeps freed blocks of up to 32 MB for the thread that used them, so each of a server's would keep a picture.
+Image.core.set_block_size(2**26)  # type: ignore[attr-defined]
 
 
 def read_picture(path: Path) -> Picture:
@@ -35,24 +58,38 @@ def read_reduced(path: Path, max_side: int) -> tuple[Picture, tuple[int, int]]:
     return picture, size
 
 
-def read_layers(path: Path, max_side: int | None = None) -> tuple[Picture, Array | None, tuple[int, int]]:
-    """As `read_reduced`, with the (h, w) uint8 opacity in between if the file has one."""
+def read_layers(
+    path: Path, max_side: int | None = None, window: Box | None = None
+) -> tuple[Picture, Array | None, tuple[int, int]]:
+    """As `read_reduced`, with the (h, w) uint8 opacity in between if the file has one.
+
+    With a `window`, in whole upright pixels, only that part of the picture is given.
+    """
     with _opened(path) as image:
         width, height = _upright_size(image)
-        size = fitted(width, height, max_side)
-        image.draft(None, fitted(*image.size, max_side))  # JPEG decodes straight to a half, a quarter or an eighth
-        ImageOps.exif_transpose(image, in_place=True)
-        plain = _eight_bit(image)
-        if plain.size != size:
-            plain = plain.resize(size, Image.Resampling.HAMMING, reducing_gap=2)
-        opacity = None
-        if plain.mode == "RGBA":
-            opacity = np.asarray(plain.getchannel("A"))
-            backdrop = Image.new("RGB", size, (BACKDROP,) * 3)
-            backdrop.paste(plain, mask=plain)
-            plain = backdrop
-        picture = cv2.cvtColor(np.asarray(plain), cv2.COLOR_GRAY2BGR if plain.mode == "L" else cv2.COLOR_RGB2BGR)
+        window = window or Box(0, 0, width, height)
+        size = fitted(int(window.w), int(window.h), max_side)
+        plain = _decoded(image, window, size)
+    opacity = None
+    if plain.mode == "RGBA":
+        opacity = np.asarray(plain.getchannel("A"))
+        backdrop = Image.new("RGB", size, (BACKDROP,) * 3)
+        backdrop.paste(plain, mask=plain)
+        plain = backdrop
+    picture = cv2.cvtColor(np.asarray(plain), cv2.COLOR_GRAY2BGR if plain.mode == "L" else cv2.COLOR_RGB2BGR)
     return picture, opacity, (width, height)
+
+
+def decoding_bytes(path: Path) -> int:
+    """About how much memory it takes to decode the picture whole."""
+    with _opened(path) as image:
+        return image.width * image.height * BYTES_A_PIXEL.get(str(image.format), 4)
+
+
+def picture_size(path: Path) -> tuple[int, int]:
+    """The full upright width and height, from the file's header."""
+    with _opened(path) as image:
+        return _upright_size(image)
 
 
 def is_picture(path: Path) -> bool:
@@ -99,7 +136,8 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         # Pillow warns of odd metadata, which does no harm to the pixels.
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
             check_size(path, *image.size)
-            yield image
+            with _LARGE_PICTURE if image.width * image.height > LARGE_PIXELS else nullcontext(), closing(image):
+                yield image
     except Image.DecompressionBombError as error:
         raise _too_large(path) from error
     except UnidentifiedImageError as error:
@@ -113,19 +151,80 @@ def _too_large(path: Path) -> ShotseekError:
 
 
 def _upright_size(image: Image.Image) -> tuple[int, int]:
-    # Pillow reports a TIFF's size upright already.
-    sideways = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS
-    return (image.height, image.width) if sideways else image.size
+    return _turn_of(image).size(*image.size)
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
-    """The picture as L, RGB or RGBA."""
-    if image.mode.startswith(("I", "F")):
-        # Pillow would clip deep grey at 255. Cameras often fill only 12 of the 16 bits.
-        levels = np.nan_to_num(np.asarray(image), posinf=0).clip(0)
-        peak = float(levels.max())
-        whites = (1, *WHITE_LEVELS) if image.mode == "F" else WHITE_LEVELS
-        white = next((level for level in whites if peak <= level), peak)
-        return Image.fromarray((levels * np.float32(255 / white)).round().astype(np.uint8))
+def _turn_of(image: Image.Image) -> Turn:
+    if image.format == "TIFF":  # which Pillow sets upright by itself
+        return Turn()
+    if isinstance(image, PngImageFile) and image.tile and not _has_late_metadata(image):
+        tags = Image.Image.getexif(image)  # PNG's own method decodes all the pixels to see what follows them
+    else:
+        tags = image.getexif()
+    return TURNS.get(tags.get(ExifTags.Base.Orientation, 1), Turn())
+
+
+def _has_late_metadata(image: PngImageFile) -> bool:
+    """Whether a PNG's last chunk of pixels is followed by a chunk that can hold EXIF."""
+    with Path(os.fsdecode(image.filename)).open("rb") as file:
+        file.seek(image.tile[0].offset - 8)
+        while len(header := file.read(8)) == 8:
+            if header[4:] in (b"eXIf", b"tEXt", b"zTXt", b"iTXt"):
+                return True
+            file.seek(int.from_bytes(header[:4]) + 4, os.SEEK_CUR)
+    return False
+
+
+def _decoded(image: Image.Image, window: Box, size: tuple[int, int]) -> Image.Image:
+    """The upright window at this size, as L, RGB or RGBA. The whole picture's memory is given back at once."""
+    turn = _turn_of(image)
+    full_width = image.width
+    window = turn.stored_box(window, *image.size)
+    size = turn.size(*size)
+    # JPEG decodes straight to a half, a quarter or an eighth.
+    wanted = max(1, int(image.width * size[0] / window.w)), max(1, int(image.height * size[1] / window.h))
+    image.draft(None, wanted)
+    plain = _eight_bit_window(image, window.scaled(1 / round(full_width / image.width)), size)
+    image.close()
+    if plain.size != size:
+        plain = plain.resize(size, Image.Resampling.HAMMING, reducing_gap=2)
+    return plain if turn == Turn() else Image.fromarray(turn.apply(np.asarray(plain)))
+
+
+def _eight_bit_window(image: Image.Image, window: Box, size: tuple[int, int]) -> Image.Image:
+    """The window as L, RGB or RGBA, reduced by a whole factor to no less than twice `size`."""
+    left, top = int(window.x), int(window.y)
+    right = min(image.width, math.ceil(window.x + window.w))
+    bottom = min(image.height, math.ceil(window.y + window.h))
+    factor = max(1, int(min(window.w / size[0], window.h / size[1]) / 2))
+    rows = factor * max(1, STRIP_PIXELS // (factor * (right - left)))
+    boxes = [(left, first, right, min(first + rows, bottom)) for first in range(top, bottom, rows)]
+    white = _white_level(map(image.crop, boxes)) if image.mode.startswith(("I", "F")) else None
+    strips = (_eight_bit(image.crop(box), white).reduce(factor) for box in boxes)
+    first_strip = next(strips)
+    whole = first_strip.crop((0, 0, first_strip.width, math.ceil((bottom - top) / factor)))  # padded below
+    for number, strip in enumerate(strips, 1):
+        whole.paste(strip, (0, number * rows // factor))
+    return whole
+
+
+def _white_level(strips: Iterable[Image.Image]) -> float:
+    """Of deep grey, which Pillow would clip at 255. Cameras often fill only 12 of the 16 bits."""
+    peak = 0.0
+    whites: tuple[float, ...] = WHITE_LEVELS
+    for strip in strips:
+        peak = max(peak, float(_levels(strip).max()))
+        whites = (1, *WHITE_LEVELS) if strip.mode == "F" else WHITE_LEVELS
+    return next((level for level in whites if peak <= level), peak)
+
+
+def _levels(image: Image.Image) -> Array:
+    return np.asarray(np.nan_to_num(np.asarray(image), posinf=0).clip(0))
+
+
+def _eight_bit(image: Image.Image, white: float | None) -> Image.Image:
+    """The picture as L, RGB or RGBA. `white` is the level of white in deep grey."""
+    if white is not None:
+        return Image.fromarray((_levels(image) * np.float32(255 / white)).round().astype(np.uint8))
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     return image if image.mode == mode else image.convert(mode)

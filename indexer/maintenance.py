@@ -16,13 +16,13 @@ from shotseek.indexer.storage.manifest import (
     Derived,
     Manifest,
     Source,
-    paths_under,
     read_manifest,
     write_manifest,
 )
 from shotseek.indexer.storage.parts import PartSource, is_whole
+from shotseek.indexer.storage.places import paths_under
 from shotseek.indexer.storage.store import Store
-from shotseek.indexer.text.subtitles import sidecars
+from shotseek.indexer.text.subtitles import SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -34,28 +34,64 @@ class Checkup:
     """Files whose parts were damaged. They are out of the index until they are indexed again."""
     absent: list[str]
     """Files that are not where they were. They stay searchable."""
+    unfinished: list[str]
+    """Files of which the index holds descriptors that no search sees, because a run was interrupted."""
 
 
-def remove(store: Store, places: Sequence[Path]) -> list[str]:
-    """Take files out for good. Returns their paths."""
+def remove(store: Store, places: Sequence[Path], *, offline_only: bool = False) -> list[str]:
+    """Take the files at or under these places out for good, or only those that are offline. Returns their paths."""
     with store.writing():
         live = mended(store)
-        files: list[Source | PartSource] = [*live.sources, *live.lost]
-        files += [source for unfinished in store.unlisted_parts(live).values() for source in unfinished]
-        known = {file.path for file in files} | live.skipped.keys()
-        gone = {path for place in places for path in paths_under(known, place)}
-        subtitles = {str(file) for path in gone if Path(path).parent.is_dir() for file in sidecars(Path(path))}
+        unlisted = store.unlisted_parts(live)
+        gone = _paths_to_remove(live, unlisted, places, offline_only)
+        leaving = [source for source in (*live.sources, *live.lost) if source.path in gone]
         wanted = replace(
             live,
             sources=[source for source in live.sources if source.path not in gone],
             lost=[source for source in live.lost if source.path not in gone],
-            skipped={path: why for path, why in live.skipped.items() if path not in gone and path not in subtitles},
+            skipped=_skipped_without(live.skipped, gone),
         )
         secure_names(store, live, wanted.sources)
-        # In a small index, what was learned says much about each file, so it is learned again.
-        now = publish(store, replace(live, derived=replace(live.derived, provisional=True)), wanted)
-        store.sweep_parts(now, [file for file in files if file.path in gone])
+        store.error_log.unlink(missing_ok=True)  # it names files
+        with store.discarding(_unfinished_work_on(gone, leaving, unlisted)):
+            # In a small index, what was learned says much about each file, so it is learned again.
+            publish(store, replace(live, derived=replace(live.derived, provisional=True)), wanted)
+    for source in wanted.sources:
+        if source.displaced_from in gone:
+            notify(f"Earlier footage from {source.displaced_from} stays. To remove it too, name {source.path}")
     return sorted(gone)
+
+
+def _paths_to_remove(
+    live: Manifest, unlisted: dict[Path, list[PartSource]], places: Sequence[Path], offline_only: bool
+) -> set[str]:
+    sources = [*live.sources, *live.lost]
+    known = {source.path for source in sources} | live.skipped.keys()
+    known |= {source.path for unfinished in unlisted.values() for source in unfinished}
+    if not offline_only:
+        return {path for place in places for path in paths_under(known, place)}
+    known |= {source.displaced_from for source in sources if source.displaced_from}
+    meant = {path for place in places for path in paths_under(known, place)}
+    candidates = [source for source in sources if source.path in meant or source.displaced_from in meant]
+    return {source.path for source in candidates if not source.file.exists()}
+
+
+def _skipped_without(skipped: dict[str, str], gone: set[str]) -> dict[str, str]:
+    """Without the entries of these files, and of their subtitles, whose names begin as theirs do."""
+    beginnings = tuple(f"{Path(path).with_suffix('')}." for path in gone)
+    subtitles = {path for path in skipped if Path(path).suffix.lower() in SUFFIXES and path.startswith(beginnings)}
+    return {path: reason for path, reason in skipped.items() if path not in gone and path not in subtitles}
+
+
+def _unfinished_work_on(gone: set[str], leaving: list[Source], unlisted: dict[Path, list[PartSource]]) -> list[str]:
+    """The unlisted parts that hold any of these files. A part has the path at which its file was when it was made."""
+    stems = {source.stem for source in leaving}
+    fingerprints = {source.fingerprint for source in leaving}
+    return [
+        part.stem
+        for part, held in unlisted.items()
+        if not held or any(each.path in gone or each.stem in stems or each.fingerprint in fingerprints for each in held)
+    ]
 
 
 def check(store: Store) -> Checkup:
@@ -64,9 +100,14 @@ def check(store: Store) -> Checkup:
         read_edits(store)
         live = read_manifest(store.folder)
         now, rebuilt = _repair(store, live, since=0)
-    parts = {name for source in live.sources for name in source.all_parts}
-    absent = [source.path for source in now.sources if not Path(source.path).exists()]
-    return Checkup(len(parts), rebuilt, sorted(source.path for source in now.lost), absent)
+        unlisted = store.unlisted_parts(now)
+    return Checkup(
+        parts=len({name for source in live.sources for name in source.all_parts}),
+        rebuilt=rebuilt,
+        lost=sorted(source.path for source in now.lost),
+        absent=[source.path for source in now.sources if not source.is_online()],
+        unfinished=sorted({source.path for held in unlisted.values() for source in held}),
+    )
 
 
 def mended(store: Store) -> Manifest:
@@ -107,10 +148,9 @@ def _repair(store: Store, live: Manifest, since: int) -> tuple[Manifest, bool]:
         lost=live.lost + lost,
         skipped=live.skipped | {source.path: f"{source.path} had a damaged part: index it again" for source in lost},
     )
-    now = publish(store, trusted, wanted)
-    for name in bad:
+    for name in bad:  # first, since a missing part is found again after a kill, and a damaged one would be left
         store.part(name).unlink(missing_ok=True)
-    return now, bool(unsound)
+    return publish(store, trusted, wanted), bool(unsound)
 
 
 def _without(derived: Derived, unsound: set[str]) -> Derived:

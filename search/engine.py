@@ -9,8 +9,8 @@ from shotseek.common.arrays import Array, best_first
 from shotseek.common.errors import ShotseekError
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.snapshot import Snapshot
-from shotseek.indexer.storage.manifest import paths_under
 from shotseek.indexer.storage.parts import length
+from shotseek.indexer.storage.places import paths_under
 from shotseek.search.hits import hits_of
 from shotseek.search.method import Method
 from shotseek.search.ranking import rank_target

@@ -25,6 +25,7 @@ def info(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: Mo
     if as_json:
         print_json([facts])
         return
+    out_of_date = set(facts.out_of_date)
     rows = [
         ("index", f"{index} (format {facts.format}, {facts.bytes / 1e6:,.1f} MB)"),
         ("videos", f"{facts.videos:,} ({clock(facts.seconds)})"),
@@ -34,6 +35,7 @@ def info(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: Mo
         ("models", ", ".join(facts.models) or "none"),
         *([("notice", facts.notice)] if facts.notice else []),
         *(("partial", f"{path} is {damage}") for path, damage in facts.damaged.items()),
-        *(("skipped", reason) for reason in facts.skipped.values()),
+        *(("out of date" if path in out_of_date else "skipped", reason) for path, reason in facts.skipped.items()),
+        *(("offline", f"{name}, since other footage is at {path}") for name, path in facts.displaced.items()),
     ]
     print_table((), rows)

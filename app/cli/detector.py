@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from shotseek.cli.options import AsJson, ModelFolder
+from shotseek.cli.options import AsJson, ModelFolder, Overwrite
 
 app = typer.Typer(help="Train, run and score face detectors.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -21,6 +21,7 @@ def train(
     cell: Annotated[int | None, typer.Option(help="Cell size in pixels: 3 (default), 4, 6, 9 or 12.")] = None,
     regularisation: Annotated[float | None, typer.Option(help="The SVM's lambda (default 0.001).")] = None,
     threshold: Annotated[float | None, typer.Option(help="The least SVM margin to report (default -0.5).")] = None,
+    overwrite: Overwrite = False,
     models: ModelFolder = None,
 ) -> None:
     """Train a HOG and linear SVM detector."""
@@ -28,7 +29,7 @@ def train(
 
     given = {"cell": cell, "regularisation": regularisation, "threshold": threshold}
     settings = HogSettings(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
-    train_detector(faces, scenes, out, settings)
+    train_detector(faces, scenes, out, settings, overwrite=overwrite)
     typer.echo(f"Wrote {out}. Use it with --detector {out}", err=True)
 
 
@@ -56,14 +57,19 @@ def score(
         list[str] | None, typer.Option(metavar="NAME", help=f"{CHOICES} Repeat it to compare. Default: yunet.")
     ] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE.svg", help="Draw the precision-recall curves.")] = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
     models: ModelFolder = None,
 ) -> None:
     """Print average precision, faces found and false positives. A detection is right at IoU 0.3."""
-    from shotseek.detectors import plot_detectors, score_detector
+    from shotseek.common.outputs import Output
+    from shotseek.detectors import PLOT, plot_detectors, score_detector
 
-    if plot and plot.suffix.lower() != ".svg":
-        raise typer.BadParameter("the plot is an SVG file: end its name with .svg", param_hint="--plot")
+    if plot:
+        output = Output(plot, PLOT, overwrite)
+        if not output.is_stream and plot.suffix.lower() != ".svg":
+            raise typer.BadParameter("the plot is an SVG file: end its name with .svg", param_hint="--plot")
+        output.check([boxes, *map(Path, detector or ()), *pictures.rglob("*")])
     scores = {}
     for name in detector or ["yunet"]:
         scores[name] = result = score_detector(pictures, boxes, name, models)
@@ -71,4 +77,4 @@ def score(
         line = f"{name}\tAP {result.ap:.3f}\t{result.found} of {result.faces} faces\t{result.false_positives} false"
         typer.echo(json.dumps({"detector": name, "ap": round(result.ap, 4), **counts}) if as_json else line)
     if plot:
-        plot_detectors(scores, plot)
+        plot_detectors(scores, plot, overwrite=overwrite)

@@ -33,7 +33,9 @@ def index(
         str | None, typer.Option(metavar="NAME", help="How a track's frames are chosen (quality).")
     ] = None,
     faces_per_track: Annotated[int | None, typer.Option(metavar="N", min=1, help="How many are chosen.")] = None,
-    jobs: Annotated[int | None, typer.Option(metavar="N", min=1, help="Worker processes (one a core).")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Workers (one a core, if memory allows).")
+    ] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
     device: Device = DeviceName.cpu,
     models: ModelFolder = None,
@@ -61,8 +63,9 @@ def index(
         )
     for path, damage in summary.damaged.items():
         tell(f"Partial: {path} is {damage}. What decodes is indexed.")
-    for reason in summary.skipped.values():
-        tell(f"Skipped: {reason}")
+    out_of_date = set(summary.out_of_date)
+    for path, reason in summary.skipped.items():
+        tell(f"Out of date, and kept as it was: {reason}" if path in out_of_date else f"Skipped: {reason}")
     info = Index(index).info()
     tell(
         f"Indexed {counted(summary.indexed, 'file')} in {summary.seconds:.1f} s ({summary.unchanged:,} unchanged, "
@@ -98,13 +101,14 @@ def _progress() -> Iterator[Callable[[float], None]]:
 
 def remove(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Indexed files, or folders of them.")],
+    offline: Annotated[bool, typer.Option("--offline", help="Only those that are gone or were displaced.")] = False,
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:
     """Take files' shots, faces and thumbnails out of the index for good."""
     from shotseek import remove_files
 
-    tell(f"Removed {counted(len(remove_files(paths, index)), 'file')} from {index}.")
+    tell(f"Removed {counted(len(remove_files(paths, index, offline=offline)), 'file')} from {index}.")
 
 
 def check(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: ModelFolder = None) -> None:
@@ -118,6 +122,11 @@ def check(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: M
         tell(f"Damaged: the descriptors of {path}. It is out of the index until `shotseek index` is run on it again.")
     if checkup.absent:
         tell(f"Not found, but still searchable: {counted(len(checkup.absent), 'file')}, such as {checkup.absent[0]}")
+    if checkup.unfinished:
+        tell(
+            f"Unfinished work is kept for {counted(len(checkup.unfinished), 'file')}, such as {checkup.unfinished[0]}. "
+            "`shotseek index` resumes it, and `shotseek remove` deletes it."
+        )
     state = "were damaged and have been rebuilt" if checkup.rebuilt else "are sound"
     tell(f"Checked {counted(checkup.parts, 'part')}. The search files {state}.")
     raise typer.Exit(1 if checkup.lost else 0)

@@ -1,9 +1,12 @@
 """The `shotseek` command: the table of commands, and errors as one line."""
 
+import io
 import logging
 import os
 import sys
+import traceback
 from pathlib import Path
+from typing import NoReturn
 
 import typer
 
@@ -11,7 +14,7 @@ from shotseek.cli import browsing, detector, indexing, people, reporting, search
 from shotseek.cli.evaluate import evaluate
 from shotseek.cli.options import ModelFolder
 from shotseek.cli.output import printable, tell
-from shotseek.common.errors import ShotseekError
+from shotseek.common.errors import ShotseekError, log_bug
 from shotseek.common.notices import LOGGER
 from shotseek.paths import MODELS_VARIABLE
 
@@ -51,10 +54,28 @@ class _Notices(logging.Handler):
 def run() -> None:
     LOGGER.addHandler(_Notices())
     LOGGER.propagate = False
+    _print_any_name()
     try:
         app(prog_name="shotseek")
     except ShotseekError as error:
-        sys.exit(printable(f"shotseek: {error}"))
+        _fail(str(error))
     except OSError as error:
         where = f"{Path(os.fsdecode(error.filename))}: " if error.filename else ""
-        sys.exit(printable(f"shotseek: {where}{error.strerror or error}. Put that right, then run the command again."))
+        _fail(f"{where}{error.strerror or error}. Put that right, then run the command again.")
+    except MemoryError:
+        _fail("the machine ran out of memory. Close other programs, then run the command again.")
+    except Exception:
+        from platformdirs import user_log_path
+
+        _fail(str(log_bug(user_log_path("shotseek") / "errors.log", "the command failed", traceback.format_exc())))
+
+
+def _print_any_name() -> None:
+    """Windows gives redirected output a legacy encoding, which cannot hold most of the world's file names."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _fail(message: str) -> NoReturn:
+    sys.exit(printable(f"shotseek: {message}"))

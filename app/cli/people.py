@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shotseek.cli.options import DEFAULT_INDEX, AsJson, IndexFolder, ModelFolder
+from shotseek.cli.options import DEFAULT_INDEX, AsJson, IndexFolder, ModelFolder, Overwrite
 from shotseek.cli.output import print_json, print_table, tell
 from shotseek.common.clock import clock
 
@@ -30,14 +30,17 @@ def _people(index: Path) -> "People":
 def ranked(
     top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the first N (30 on a sheet).")] = None,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw their faces as a JPEG or PNG.")] = None,
+    overwrite: Overwrite = False,
     index: IndexFolder = DEFAULT_INDEX,
     as_json: AsJson = False,
     models: ModelFolder = None,
 ) -> None:
     """List people by screen time."""
-    from shotseek.exports import write_cast_sheet
+    from shotseek.exports import sheet_output, write_cast_sheet
 
     people = _people(index)
+    if sheet:
+        sheet_output(index, sheet, overwrite)
     cast = people.ranked(top)
     if as_json:
         print_json(cast)
@@ -47,7 +50,7 @@ def ranked(
     if not cast:
         tell("The index holds no faces.")
     elif sheet:
-        write_cast_sheet(people, cast[: top or SHEET_PEOPLE], sheet)
+        write_cast_sheet(people, cast[: top or SHEET_PEOPLE], sheet, overwrite=overwrite)
 
 
 @app.command()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shotseek.cli.options import DEFAULT_INDEX, IndexFolder, ModelFolder
+from shotseek.cli.options import DEFAULT_INDEX, IndexFolder, ModelFolder, Overwrite
 from shotseek.cli.output import tell
 
 
@@ -17,6 +17,7 @@ def report(
     top: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="How many shots to show a topic.")] = 35,
     skip_unjudged: Annotated[bool, typer.Option("--skip-unjudged", help="Score without the shots judged -1.")] = False,
     places: Annotated[Path | None, typer.Option(metavar="DIR", help="As for `search`.")] = None,
+    overwrite: Overwrite = False,
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:
@@ -25,5 +26,7 @@ def report(
     from shotseek.report.page import write_report
 
     opened = Index(index, models=models)
-    page = write_report(opened, runs, topics, out, qrels=qrels, top=top, places=places, skip_unjudged=skip_unjudged)
+    page = write_report(
+        opened, runs, topics, out, qrels=qrels, top=top, places=places, skip_unjudged=skip_unjudged, overwrite=overwrite
+    )
     tell(f"Wrote {page}")

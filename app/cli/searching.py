@@ -4,12 +4,13 @@ import logging
 import math
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shotseek.cli.options import DEFAULT_INDEX, AsJson, Device, DeviceName, IndexFolder, ModelFolder
+from shotseek.cli.options import DEFAULT_INDEX, AsJson, Device, DeviceName, IndexFolder, ModelFolder, Overwrite
 from shotseek.cli.output import counted, print_json, print_table, tell
 from shotseek.common.clock import clock
 from shotseek.common.notices import LOGGER
@@ -51,6 +52,7 @@ def find(
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Write CSV.")] = False,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the hits as a JPEG or PNG.")] = None,
+    overwrite: Overwrite = False,
     system: SystemName = "default",
     channels: Channels = "",
     no_expand: NoExpand = False,
@@ -64,15 +66,18 @@ def find(
     if as_json and as_csv:
         raise typer.BadParameter("give --json or --csv, not both")
     from shotseek import Index, Target, TopicType
-    from shotseek.exports import hits_csv, write_hit_sheet
+    from shotseek.exports import hits_csv, sheet_output, write_hit_sheet
 
     LOGGER.setLevel(logging.INFO)
-    others = [(at, TopicType.LOCATION), (along, TopicType.OBJECT)]
     shown = _examples(images or [], box, mask, polygon)
+    others = {TopicType.LOCATION: _examples(at or []), TopicType.OBJECT: _examples(along or [])}
     opened = Index(index, models=models, device=device)
+    if sheet:
+        inputs = [file for example in chain(shown, *others.values()) for file in example.files]
+        sheet_output(opened.folder, sheet, overwrite, inputs)
     hits = opened.find(
         *shown,
-        *(Target(tuple(_examples(pictures)), kind) for pictures, kind in others if pictures),
+        *(Target(tuple(examples), kind) for kind, examples in others.items() if examples),
         type=type,
         person=person,
         text=text,
@@ -87,7 +92,7 @@ def find(
     if as_json:
         print_json(hits)
     elif as_csv:
-        typer.echo(hits_csv(hits), nl=False)
+        typer.echo(hits_csv(hits).encode(), nl=False)  # as bytes, so that Windows does not double the line ends
     else:
         _print_hits(hits, explain)
     if not hits:
@@ -95,7 +100,7 @@ def find(
     elif system == "default" and not any(hit.confident for hit in hits):
         tell("No hit is confident: the target may not be in this index.")
     if sheet and hits:
-        write_hit_sheet(opened, hits, sheet)
+        write_hit_sheet(opened, hits, sheet, overwrite=overwrite)
 
 
 def search(
@@ -103,6 +108,7 @@ def search(
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run to write: TREC text, or NIST's XML if .xml.")],
     places: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of examples for each location.")] = None,
     feedback: Annotated[Path | None, typer.Option(metavar="QRELS", help="Shots judged so far, to learn from.")] = None,
+    overwrite: Overwrite = False,
     within: Within = None,
     system: SystemName = "default",
     channels: Channels = "",
@@ -123,6 +129,7 @@ def search(
         channels=_listed([channels]),
         expand=not no_expand,
         feedback=feedback,
+        overwrite=overwrite,
     )
     for number, reason in run.refused.items():
         tell(f"Topic {number} was not run: {reason}")

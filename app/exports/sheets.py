@@ -1,17 +1,21 @@
 """Hits and people as sheets of pictures."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image, PngImagePlugin
 
 from shotseek.common.arrays import Picture
 from shotseek.common.clock import clock
 from shotseek.common.errors import ShotseekError
-from shotseek.common.files import replacing
+from shotseek.common.outputs import Output, OutputKind, opening_of
 from shotseek.features.pictures import decode_jpeg
 from shotseek.index import Index
+from shotseek.outputs import check_output
+from shotseek.paths import AnyPath
 from shotseek.people import People
 from shotseek.records import Person
 from shotseek.search.results import Hit
@@ -22,9 +26,27 @@ MOST_ON_A_SHEET = 500
 PAPER, INK, FAINT, SURE, UNSURE = (28, 24, 22), (240, 240, 240), (170, 170, 170), (110, 220, 80), (40, 180, 255)
 
 
-def write_hit_sheet(index: Index, hits: Sequence[Hit], out: Path) -> None:
-    """A contact sheet, with each match outlined: green if it is confident, else amber."""
+SIGNATURE = "Shotseek contact sheet"
+"""Written into each sheet as a comment, which tells it from a photograph when it is to be replaced."""
+SHEET = OutputKind("a sheet", lambda path: SIGNATURE.encode() in opening_of(path, 256))
+
+
+def sheet_output(index_folder: Path, out: AnyPath, overwrite: bool = False, inputs: Iterable[Path] = ()) -> Output:
+    """Where a sheet is to go. What may not be replaced, such as one of the `inputs`, is refused here."""
+    output = Output(Path(out), SHEET, overwrite)
+    check_output(output, index_folder, inputs)
+    if not output.is_stream and output.path.suffix.lower() not in (".jpg", ".jpeg", ".png"):
+        raise ShotseekError(f"{out} cannot be a sheet: end its name in .jpg or .png")
+    return output
+
+
+def write_hit_sheet(index: Index, hits: Sequence[Hit], out: AnyPath, *, overwrite: bool = False) -> None:
+    """A contact sheet, with each match outlined: green if it is confident, else amber.
+
+    `out` may be an earlier sheet. Any other file is replaced only with `overwrite`, and indexed media never.
+    """
     _check_count(len(hits))
+    output = sheet_output(index.folder, out, overwrite)
     width, height = TILE
     across, down = width + GAP, height + 2 * LINE + 2 * GAP
     sheet = _paper(min(len(hits), COLUMNS) * across, -(-len(hits) // COLUMNS) * down)
@@ -39,12 +61,13 @@ def write_hit_sheet(index: Index, hits: Sequence[Hit], out: Path) -> None:
         _paste(sheet, tile, left + (width - size[0]) // 2, top + (height - size[1]) // 2)
         where = hit.path.name if file.still else f"{hit.timecode or clock(hit.time)}  {hit.path.name}"
         _caption(sheet[top + height :, left : left + width], f"{hit.rank}.  {hit.score:.3f}  {hit.shot}", where)
-    _save(sheet, out)
+    _save(sheet, output)
 
 
-def write_cast_sheet(people: People, cast: Sequence[Person], out: Path) -> None:
-    """A row for each person: their best face, then others from across the collection."""
+def write_cast_sheet(people: People, cast: Sequence[Person], out: AnyPath, *, overwrite: bool = False) -> None:
+    """A row for each person: their best face, then others from across the collection. `out` is as for hits."""
     _check_count(len(cast))
+    output = sheet_output(people.index_folder, out, overwrite)
     sheet = _paper(NAME_WIDTH + FACES_A_ROW * (FACE + GAP), len(cast) * (FACE + GAP))
     for row, person in enumerate(cast):
         others = [track.track for track in people.tracks(person.person) if track.track != person.portrait]
@@ -52,7 +75,7 @@ def write_cast_sheet(people: People, cast: Sequence[Person], out: Path) -> None:
         _caption(sheet[top + LINE :, GAP:NAME_WIDTH], person.person, f"{clock(person.seconds)}, shots: {person.shots}")
         for column, track in enumerate([person.portrait, *spread]):
             _paste(sheet, decode_jpeg(people.face(track)), GAP + NAME_WIDTH + column * (FACE + GAP), top)
-    _save(sheet, out)
+    _save(sheet, output)
 
 
 def _check_count(count: int) -> None:
@@ -73,8 +96,13 @@ def _caption(area: Picture, first: str, second: str) -> None:
         cv2.putText(area, text.encode(errors="replace").decode(), (0, line * LINE), colour, cv2.FontFace("sans"), 15)
 
 
-def _save(sheet: Picture, out: Path) -> None:
-    if out.suffix.lower() not in (".jpg", ".jpeg", ".png"):
-        raise ShotseekError(f"{out} cannot be a sheet: end its name in .jpg or .png")
-    with replacing(out) as draft:
-        draft.write_bytes(cv2.imencode(out.suffix, sheet)[1].tobytes())
+def _save(sheet: Picture, output: Output) -> None:
+    image = Image.fromarray(cv2.cvtColor(sheet, cv2.COLOR_BGR2RGB))
+    content = io.BytesIO()
+    if output.path.suffix.lower() == ".png":
+        comment = PngImagePlugin.PngInfo()
+        comment.add_text("Comment", SIGNATURE)
+        image.save(content, "PNG", pnginfo=comment, compress_level=1)
+    else:
+        image.save(content, "JPEG", comment=SIGNATURE, quality=95)
+    output.write(content.getvalue())

@@ -4,20 +4,27 @@ import hashlib
 from pathlib import Path
 
 from shotseek import ShotseekError
-from shotseek.common.files import DRAFT_SUFFIX, replacing
+from shotseek.common.files import DRAFT_SUFFIX, is_hidden, replacing
+from shotseek.common.outputs import Output, OutputKind, opening_of
 
 PAGE, PICTURES = "index.html", "pictures"
 SIGNATURE = b'<meta name="generator" content="Shotseek report">'
+REPORT = OutputKind("a report", lambda path: SIGNATURE in opening_of(path))
 FILE_MANAGERS = {".DS_Store", "Thumbs.db"}  # left by looking at a folder
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self._path, self._used = path, set[Path]()
+    def __init__(self, path: Path, overwrite: bool = False) -> None:
+        """With `overwrite`, the folder may hold other files, and another program's index.html is replaced."""
+        self._path = path
+        self._used: set[Path] = set()
+        self.page = Output(path / PAGE, REPORT, overwrite)
         if path.exists() and not path.is_dir():
             raise ShotseekError(f"{path} is a file: give --out a new folder")
-        if other := next((entry for entry in path.rglob("*") if not self._is_ours(entry)), None):
-            raise ShotseekError(f"{path} holds other files, such as {other.name}: give --out a new or empty folder")
+        if not overwrite and (other := next((entry for entry in path.rglob("*") if not self._is_ours(entry)), None)):
+            raise ShotseekError(
+                f"{path} holds other files, such as {other.name}: give --out a new or empty folder, or --overwrite"
+            )
 
     def add(self, jpeg: bytes) -> str:
         """Store a picture, and return its address from the page."""
@@ -30,9 +37,8 @@ class Folder:
 
     def finish(self, html: str) -> Path:
         """Write the page, then remove the pictures that only an earlier report showed."""
-        with replacing(self._path / PAGE) as draft:
-            draft.write_bytes(html.encode(errors="replace"))
-        for picture in set((self._path / PICTURES).glob("*.jpg")) - self._used:
+        self.page.write(html.encode(errors="replace"))
+        for picture in set((self._path / PICTURES).glob("[!.]*.jpg")) - self._used:
             if self._is_ours(picture):
                 picture.unlink()
         return self._path / PAGE
@@ -41,10 +47,12 @@ class Folder:
         if entry.is_symlink() or not entry.is_file():
             return entry == self._path / PICTURES and not entry.is_symlink()
         if entry == self._path / PAGE:
-            return SIGNATURE in entry.read_bytes()
+            return REPORT.recognise(entry)
+        if is_hidden(entry):
+            return entry.name in FILE_MANAGERS or entry.name.startswith("._") or entry.suffix == DRAFT_SUFFIX
         if entry.parent == self._path / PICTURES and entry.suffix == ".jpg":
             return entry.name == _name(entry.read_bytes())
-        return entry.name in FILE_MANAGERS or (entry.name.startswith(".") and entry.suffix == DRAFT_SUFFIX)
+        return entry.name in FILE_MANAGERS
 
 
 def _name(jpeg: bytes) -> str:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from shotseek import Index, ShotseekError
 from shotseek.common.plots import precision_recall_svg
+from shotseek.outputs import check_output
 from shotseek.report.figures import Figures
 from shotseek.report.folder import Folder
 from shotseek.reviews import Answer, Review, review
@@ -28,9 +29,14 @@ def write_report(
     top: int = 35,
     places: Path | None = None,
     skip_unjudged: bool = False,
+    overwrite: bool = False,
 ) -> Path:
-    """Show each topic's first `top` shots, and return the page's path."""
-    folder = Folder(out)
+    """Show each topic's first `top` shots, and return the page's path.
+
+    The folder `out` must be new, empty or an earlier report's, unless `overwrite` is given.
+    """
+    folder = Folder(out, overwrite)
+    check_output(folder.page, index.folder, [*runs, topics, qrels])
     reviewed = review(runs, topics, qrels, top=top, places=places, skip_unjudged=skip_unjudged)
     figures, names = Figures(index, folder), _names(runs)
     _check_match(reviewed, runs, topics, figures)

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import MEGABYTE
+from shotseek.web.accounts import is_own_account
 
 UPLOAD_ROUTE = "/api/uploads"
 UPLOAD_MEGABYTES = 32  # any camera's JPEG, or a 4K frame as a 16-bit PNG
@@ -43,8 +44,11 @@ def check_exposure(host: str, token: str | None) -> None:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app, self._digest = app, token and _digest(token)
+    def __init__(self, app: ASGIApp, token: str, admits_owner: bool) -> None:
+        """With `admits_owner`, programs of the account that runs the server need no token."""
+        self._app = app
+        self._digest = _digest(token)
+        self._admits_owner = admits_owner
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -59,11 +63,6 @@ class Guard:
         await (answer or self._app)(scope, receive, send_with_headers)
 
     def _unknown(self, request: Request) -> Response | None:
-        """Without a token, only a loopback Host is answered, so a site cannot point its own name at this machine."""
-        if not self._digest:
-            host = HOST.fullmatch(request.headers.get("host", "").lower())
-            known = host and is_loopback(host[1] or host[2])
-            return None if known else PlainTextResponse("Open Shotseek at the address that it printed.", 403)
         cookie = f"shotseek-{self._digest[:8]}"  # cookies ignore the port, and one machine may run several servers
         if request.scope["path"] == "/" and self._is_ours(_digest(request.query_params.get("token", ""))):
             entry = RedirectResponse("/", 303)
@@ -72,11 +71,16 @@ class Guard:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if self._is_ours(request.cookies.get(cookie, "")) or self._is_ours(_digest(bearer)):
             return None
+        if self._admits_owner and is_own_account(request.scope["client"], request.scope["server"]):
+            # The owner's browser also speaks for sites, and one of those could point its own name at this machine.
+            host = HOST.fullmatch(request.headers.get("host", "").lower())
+            is_local = host and is_loopback(host[1] or host[2])
+            return None if is_local else PlainTextResponse("Open Shotseek at the address that it printed.", 403)
         advice = "This server needs its token. Open the address that it printed, which ends in ?token=..."
         return PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
 
     def _is_ours(self, digest: str) -> bool:
-        return secrets.compare_digest(digest.encode(), str(self._digest).encode())
+        return secrets.compare_digest(digest.encode(), self._digest.encode())
 
 
 def _digest(token: str) -> str:

@@ -27,7 +27,7 @@ class Source(BaseModel):
     def example(self, context: Context, box: Box | None = None) -> Example:
         if self.file is not None:
             file = context.library.file(self.file)
-            return Example(file.path, None if file.still else self.time, box=box)
+            return Example(context.library.index.media_of(file.id), None if file.still else self.time, box=box)
         if (upload := context.uploads.find(self.upload or "")) is None:
             raise ShotseekError("the server no longer has this picture: add it again")
         return Example(upload, box=box)

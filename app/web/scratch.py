@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
@@ -42,6 +43,7 @@ class Scratch:
             size = path.stat().st_size
             while self._sizes and sum(self._sizes.values()) + size > self._limit:
                 del self._sizes[oldest := next(iter(self._sizes))]
-                (self.folder / oldest).unlink(missing_ok=True)
+                with suppress(PermissionError):  # Windows keeps a clip that is being played, until the server stops
+                    (self.folder / oldest).unlink(missing_ok=True)
             self._sizes[path.name] = size
         return path

@@ -2,6 +2,7 @@
 
 import mimetypes
 import re
+import secrets
 import signal
 import socket
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from shotseek import Index, ShotseekError
 from shotseek.common.notices import notify
 from shotseek.judging import Judging
 from shotseek.library import Library
+from shotseek.web.accounts import can_tell_accounts
 from shotseek.web.context import Context
 from shotseek.web.guard import Guard, check_exposure
 from shotseek.web.routes import browsing, media, people, searching
@@ -31,9 +33,10 @@ GOODBYE_SECONDS = 2  # a paused player holds its connection open for ever
 mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which browsers will not run
 
 
-def create_app(library: Library, judging: Judging, scratch: Path, token: str | None = None) -> FastAPI:
-    """`scratch` is an empty folder for uploads and clips."""
-    app = FastAPI(openapi_url=None)
+def create_app(library: Library, judging: Judging, scratch: Path, token: str, admits_owner: bool) -> FastAPI:
+    """`scratch` is an empty folder for uploads and clips. The last two arguments are the guard's."""
+    # FastAPI would report every request to any OpenTelemetry exporter that the machine has set up.
+    app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
     uploads, clips = Scratch(scratch / "uploads", UPLOADS_MEGABYTES), Scratch(scratch / "clips", CLIPS_MEGABYTES)
     app.state.context = Context(library, judging, uploads, clips)
     for routes in (searching, browsing, people, media):
@@ -41,7 +44,7 @@ def create_app(library: Library, judging: Judging, scratch: Path, token: str | N
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     for error in (ShotseekError, OSError, RequestValidationError):
         app.add_exception_handler(error, _refusal)
-    app.add_middleware(Guard, token=token)
+    app.add_middleware(Guard, token=token, admits_owner=admits_owner)
     return app
 
 
@@ -56,21 +59,26 @@ def serve(
     with (
         suppress(KeyboardInterrupt),
         _listener(host, port) as listener,
-        TemporaryDirectory(prefix="shotseek-") as scratch,
+        TemporaryDirectory(prefix="shotseek-", ignore_cleanup_errors=True) as scratch,
     ):
         try:
             library.warm_up()
         except ShotseekError as error:
             notify(f"Some searches will not work: {error}")
+        # Every account on a machine can reach its loopback address, so there is always a token.
+        admits_owner = token is None and can_tell_accounts()
+        token = token or secrets.token_urlsafe(16)
         config = uvicorn.Config(
-            create_app(library, judging, Path(scratch), token),
+            create_app(library, judging, Path(scratch), token, admits_owner),
             log_level="warning",
             lifespan="off",
             ws="none",
             proxy_headers=False,
             timeout_graceful_shutdown=GOODBYE_SECONDS,
         )
-        ready(_address(listener, token))
+        ready(_address(listener, None if admits_owner else token))
+        if admits_owner:
+            notify(f"From another account, or through a container's port, use {_address(listener, token)}")
         uvicorn.Server(config).run([listener])
 
 

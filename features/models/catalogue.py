@@ -19,11 +19,14 @@ class Model:
     file: str
     sha256: str
     licence: str
+    revision: str | None = None
+    """The repository's commit that holds this file. Without one, the newest is fetched and must have the same hash."""
 
     @property
     def advice(self) -> str:
+        place = f"{self.repository}/tree/{self.revision}" if self.revision else self.repository
         return (
-            f"download {self.file} from huggingface.co/{self.repository} into a folder, "
+            f"download {self.file} from huggingface.co/{place} into a folder, "
             "and name that folder with --models or SHOTSEEK_MODELS"
         )
 
@@ -51,6 +54,7 @@ DINOV2 = Model(
     "model.safetensors",
     "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
     "Apache-2.0",
+    "ed25f3a31f01632728cabb09d1542f84ab7b0056",
 )
 MODELS = {model.name: model for model in (YUNET, SFACE, DINOV2)}
 
@@ -64,8 +68,10 @@ def find_model(model: Model, folder: Path | None, *, download: bool = True) -> P
     """The model's file from `folder`, the hub's local cache or the hub, in that order; None if it cannot be had."""
     if folder is not None and not folder.is_dir():
         raise ShotseekError(f"{folder} is not a folder: correct --models or SHOTSEEK_MODELS")
-    path = folder / model.file if folder and (folder / model.file).exists() else _from_hub(model, download)
-    if path is not None and file_hash(path) != model.sha256:
+    if folder is None or not (folder / model.file).exists():
+        return _from_hub(model, download)
+    path = folder / model.file
+    if file_hash(path) != model.sha256:
         raise ShotseekError(f"{path} is damaged or is another model: delete it, or {model.advice}")
     return path
 
@@ -81,15 +87,34 @@ def _from_hub(model: Model, download: bool) -> Path | None:
     import huggingface_hub as hub
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    cached = hub.try_to_load_from_cache(model.repository, model.file)
-    if isinstance(cached, str):
-        return Path(cached)
+    cached = _cached_copies(model)
+    for copy in cached:
+        if file_hash(copy) == model.sha256:
+            return copy
     if not download or not _hub_answers():
         return None
     try:
-        return Path(hub.hf_hub_download(model.repository, model.file))
+        # A wrong copy in the cache is damaged or outdated, and the hub client would hand it out again.
+        fetched = hub.hf_hub_download(
+            model.repository, model.file, revision=model.revision, force_download=bool(cached)
+        )
     except Exception:  # a refusal is an OSError, but a dropped connection is the HTTP library's own error
         return None
+    if file_hash(Path(fetched)) != model.sha256:
+        raise ShotseekError(
+            f"huggingface.co/{model.repository} now serves another {model.file} than the one that this Shotseek was "
+            f"made for: upgrade Shotseek, or take the file with SHA-256 {model.sha256} from that repository's "
+            "history, and name its folder with --models or SHOTSEEK_MODELS"
+        )
+    return Path(fetched)
+
+
+def _cached_copies(model: Model) -> list[Path]:
+    """The file in every revision that the hub's cache holds. Another program may have fetched a newer one."""
+    from huggingface_hub import constants
+
+    repository = Path(constants.HF_HUB_CACHE, f"models--{model.repository.replace('/', '--')}")
+    return [copy for copy in repository.glob(f"snapshots/*/{model.file}") if copy.is_file()]
 
 
 @cache
@@ -98,7 +123,8 @@ def _hub_answers() -> bool:
     import huggingface_hub as hub
 
     try:
-        hub.get_session().head(hub.hf_hub_url(DINOV2.repository, DINOV2.file), timeout=HUB_PATIENCE)
+        address = hub.hf_hub_url(DINOV2.repository, DINOV2.file, revision=DINOV2.revision)
+        hub.get_session().head(address, timeout=HUB_PATIENCE)
     except Exception:  # which HTTP library raises, and what, depends on the hub client's version
         return False
     return True

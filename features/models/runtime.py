@@ -13,6 +13,9 @@ from shotseek.common.files import replacing
 
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
+# Builds that report through Windows' own tracing ignore the environment variable that `shotseek` sets on import.
+onnxruntime.disable_telemetry_events()
+
 
 @dataclass(frozen=True)
 class Runtime:

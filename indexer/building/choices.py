@@ -49,7 +49,10 @@ class Choices:
 
 def choose_settings(choices: Choices, had: Settings | None, store: Store, models: Path | None) -> tuple[Settings, str]:
     """The settings, and a notice if they do without a model. A model that the index uses is never given up."""
-    wanted = had if had and choices.profile in (None, had.profile) else PROFILES[choices.profile or "default"]
+    if had is None:
+        wanted = PROFILES[choices.profile or "default"]
+    else:
+        wanted = had if choices.profile in (None, had.profile) else _in_profile(had, PROFILES[str(choices.profile)])
     if YUNET.name in wanted.lacking.split():
         wanted = replace(wanted, detector=YUNET.name)
     if SFACE.name in wanted.lacking.split():
@@ -72,6 +75,19 @@ def choose_settings(choices: Choices, had: Settings | None, store: Store, models
     return _doing_without(wanted, missing), notice if missing else ""
 
 
+def _in_profile(had: Settings, profile: Settings) -> Settings:
+    """Another profile's settings, with all that the user had chosen but the models that the profile leaves out."""
+    usual = _doing_without(PROFILES[had.profile], had.lacking.split())
+    names = ["resolution", "selector", "faces_per_track"]
+    if had.detector != YUNET.name:
+        names.append("detector")
+    if profile.face_model:
+        names.append("face_model")
+    return replace(
+        profile, **{name: getattr(had, name) for name in names if getattr(had, name) != getattr(usual, name)}
+    )
+
+
 def _doing_without(settings: Settings, missing: list[str]) -> Settings:
     return replace(
         settings,
@@ -89,7 +105,7 @@ def used_models(settings: Settings | None) -> dict[str, str]:
 
 
 def _onnx_file(path: Path) -> Path:
-    files = sorted(path.glob("*.onnx")) if path.is_dir() else [path]
+    files = sorted(path.glob("[!.]*.onnx")) if path.is_dir() else [path]
     if len(files) != 1:
         raise ShotseekError(f"{path} holds {len(files)} ONNX files: give --face-model one file")
     return files[0]

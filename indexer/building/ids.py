@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, count
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.text import quoted
 from shotseek.indexer.storage.manifest import Source
 
-NOT_IN_IDS = re.compile(r"[\s,;\"\x00-\x1f\x7f-\x9f\ud800-\udfff]+")  # what would split or break a line of a run
+NOT_IN_IDS = re.compile(r"[\s,;\"\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+"""What would split or break a line of a run, in text or in XML."""
 
 
 class Ids:
@@ -23,6 +25,8 @@ class Ids:
         """The stem, for each id of a still or a listed shot."""
         self._prefixes: set[str] = set()
         """`holiday`, if one of those ids is `holiday_2`."""
+        self._copies: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
+        """The numbers still to try after each hashed stem, so that a thousand copies do not try a thousand each."""
         for source in known:
             self._take(source.stem, source)
         for shot, stem in listed.items():
@@ -32,7 +36,7 @@ class Ids:
         """The file's own stem if that is free; else with a hash of the content, and for a copy, a number too."""
         plain = NOT_IN_IDS.sub("_", unicodedata.normalize("NFC", Path(file.path).stem))
         hashed = f"{plain}-{file.fingerprint[:6]}"
-        choices = chain([plain, hashed], (f"{hashed}-{copy}" for copy in count(2)))
+        choices = chain([plain, hashed], (f"{hashed}-{copy}" for copy in self._copies[hashed]))
         stem = next(stem for stem in choices if self._is_free(stem, file))
         self._take(stem, file)
         return stem
@@ -43,7 +47,7 @@ class Ids:
             if (owner := self._owner(shot)) not in (None, source.stem):
                 raise ShotseekError(
                     f"{source.path} is listed with the shot id {quoted(shot)}, which the file {quoted(owner)} has: "
-                    "index only one of them, or change the table"
+                    "`shotseek remove` that one, or change the table"
                 )
         for shot in shots:
             self._own(shot, source.stem)

@@ -1,25 +1,31 @@
 """One run of indexing, from paths to a published index."""
 
+import os
+import shlex
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
 from shotseek.features.models.runtime import Runtime
 from shotseek.indexer.building.choices import Choices, choose_settings, used_models
-from shotseek.indexer.building.ledger import Ledger
+from shotseek.indexer.building.file_identity import Inventory, take_inventory
+from shotseek.indexer.building.machine import default_jobs
 from shotseek.indexer.building.plan import Plan, make_plan
-from shotseek.indexer.building.schedule import Schedule
+from shotseek.indexer.building.publisher import Publisher
+from shotseek.indexer.building.same_footage import CompareFootage
+from shotseek.indexer.building.schedule import Schedule, explain_failure
 from shotseek.indexer.building.tasks import Divider
-from shotseek.indexer.building.workers import DaskWorkers, LocalWorkers
+from shotseek.indexer.building.workers import DaskWorkers, LocalWorkers, Workers
 from shotseek.indexer.maintenance import mended
 from shotseek.indexer.media.discovery import find_media
 from shotseek.indexer.settings import PROFILES
 from shotseek.indexer.shots.tables import ShotTable, read_shot_table
-from shotseek.indexer.storage.manifest import Manifest, write_manifest
+from shotseek.indexer.storage.manifest import Manifest, Source, write_manifest
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.toolkit import Toolkit
 
@@ -53,6 +59,10 @@ class Summary:
     damaged: dict[str, str]
     """Files that were indexed as far as they decode."""
     seconds: float
+    out_of_date: list[str]
+    """Those of the skipped files that the index has, and goes on searching as they were."""
+    displaced: list[str]
+    """The new names of indexed files whose place other footage has taken. They stay searchable, as offline."""
 
 
 def build(store: Store, request: Request, progress: Callable[[float], None]) -> Summary:
@@ -64,44 +74,140 @@ def build(store: Store, request: Request, progress: Callable[[float], None]) -> 
     if not files:
         places = ", ".join(map(str, request.paths))
         raise ShotseekError(f"there is no video or picture in {places}: check the path, and that its drive is there")
-    with store.writing(create=True):
+    with store.writing(create=True), ExitStack() as cleanup:
         if not store.exists:  # from here on, the folder is known to be ours
             write_manifest(store.folder, Manifest(PROFILES["plain"]))
-        live = mended(store)
-        wanted, plan = _decide(store, live, request, files, table)
-        ledger = Ledger(store, live, wanted, plan)
-        if plan.pending:
-            toolkit = Toolkit(wanted.settings, store.own_models, request.models, Runtime(request.device))
-            replace(toolkit, runtime=Runtime()).load()  # fetch and prepare each model once, not in every worker
-            _describe(Schedule(Divider(store, toolkit, plan.listings), plan.pending), request, ledger, progress)
-        ledger.close()
-    damaged = {source.path: source.damage for source in ledger.done if source.damage}
-    return Summary(len(ledger.done), plan.unchanged, plan.skipped, damaged, time.monotonic() - began)
+        run = _Run(store, request, table, progress, cleanup)
+        inventory = run.take_inventory(files)
+        _report_displaced(inventory.displaced)
+        publisher = run.index(inventory)
+    return Summary(
+        indexed=len(publisher.done),
+        unchanged=publisher.plan.unchanged,
+        skipped=publisher.plan.skipped,
+        damaged={source.path: source.damage for source in publisher.done if source.damage},
+        seconds=time.monotonic() - began,
+        out_of_date=[path for path in publisher.live.out_of_date if path in publisher.plan.skipped],
+        displaced=[source.path for source in inventory.displaced],
+    )
 
 
-def _decide(
-    store: Store, live: Manifest, request: Request, files: list[Path], table: ShotTable | None
-) -> tuple[Manifest, Plan]:
-    """An empty manifest with this run's settings, and the work. New settings make all the index's files pending."""
-    plan = make_plan(store, live, files, table)
-    if request.shots:
-        _report_unlisted(plan)
-    had = live.settings if live.sources or live.lost else None
-    settings, notice = choose_settings(request.choices, had, store, request.models)
-    if had and settings != had:
-        indexed = [Path(source.path) for source in plan.sources.values()]
-        if absent := next((path for path in indexed if not path.exists()), None):
-            problem = f"new settings or models need every file again, and {absent} is not there"
-            if request.choices.change(had):
-                raise ShotseekError(f"{problem}: bring it back, or `shotseek remove` it")
-            notify(f"Keeping the index's settings: {problem}.")
-            settings, notice = had, live.notice
-        else:
-            notify("The settings or models have changed, so every file is described again. Search works meanwhile.")
-            plan = make_plan(store, live, sorted({*files, *indexed}), table, afresh=True)
-    if notice:
-        notify(notice)
-    return Manifest(settings, used_models(settings), notice), plan
+class _Run:
+    """The steps of a run that holds the writer's lock."""
+
+    def __init__(
+        self,
+        store: Store,
+        request: Request,
+        table: ShotTable | None,
+        progress: Callable[[float], None],
+        cleanup: ExitStack,
+    ) -> None:
+        self._store = store
+        self._request = request
+        self._table = table
+        self._progress = progress
+        self._cleanup = cleanup
+        self._live = mended(store)
+        had = self._live.settings if self._live.sources or self._live.lost else None
+        settings, notice = choose_settings(request.choices, had, store, request.models)
+        self._wanted = Manifest(settings, used_models(settings), notice)
+        self._changes_settings = had is not None and settings != had
+
+    @cached_property
+    def _workers(self) -> Workers:
+        """Started only if there is work for them."""
+        if self._request.scheduler:
+            return self._cleanup.enter_context(closing(DaskWorkers(self._request.scheduler)))
+        count = self._request.jobs or default_jobs(self._wanted.settings.resolution)
+        return self._cleanup.enter_context(closing(LocalWorkers(count)))
+
+    def take_inventory(self, files: list[Path]) -> Inventory:
+        """New settings concern all the index's files, and not only those that were named."""
+        known = [*self._live.sources, *self._live.lost]
+        if self._changes_settings:
+            named = {file.resolve() for file in files}
+            others = [source.file for source in known if source.file.exists() and source.file.resolve() not in named]
+            files = sorted({*files, *others})
+        return take_inventory(known, files, self._compare_footage)
+
+    def _compare_footage(self, pairs: Sequence[tuple[Source, Source]]) -> list[bool | ShotseekError]:
+        futures = [self._workers.submit(CompareFootage(self._store, old, new)) for old, new in pairs]
+        return [
+            explain_failure(self._store, new, error) if (error := future.exception()) else future.result()
+            for future, (_, new) in zip(futures, pairs, strict=True)
+        ]
+
+    def index(self, inventory: Inventory) -> Publisher:
+        """Describe and publish. New settings go live only if every file that the index has can be described again."""
+        if self._changes_settings and not self._has_all_files(inventory):
+            return self._with_old_settings(inventory, failures={})
+        plan = make_plan(self._store, self._live, inventory, self._table, afresh=self._changes_settings)
+        if self._request.shots:
+            _report_unlisted(plan)
+        publisher = Publisher(self._store, self._live, self._wanted, plan)
+        if not self._is_held_back(plan):
+            if self._changes_settings:
+                notify("The settings or models have changed, so every file is described again. Search works meanwhile.")
+            self._describe(publisher, self._wanted)
+        if self._is_held_back(plan):
+            notify(
+                "The index keeps its settings, since not all of its files could be described again. "
+                "Mend or `shotseek remove` those, and run the same command: finished work is kept."
+            )
+            return self._with_old_settings(inventory, plan.skipped)
+        publisher.publish(final=True)
+        self._store.sweep_parts(publisher.live)
+        return publisher
+
+    def _has_all_files(self, inventory: Inventory) -> bool:
+        """If not, and the user has asked for the new settings, that is an error."""
+        absent = next((source.path for source in inventory.sources.values() if not source.file.exists()), None)
+        if absent is None:
+            return True
+        problem = f"new settings or models need every file again, and {absent} is not there"
+        if self._request.choices.change(self._live.settings):
+            raise ShotseekError(f"{problem}: bring it back, or `shotseek remove` it")
+        notify(f"Keeping the index's settings: {problem}.")
+        return False
+
+    def _is_held_back(self, plan: Plan) -> bool:
+        searchable = (source for stem, source in plan.sources.items() if stem not in plan.lost)
+        return self._changes_settings and any(source.path in plan.skipped for source in searchable)
+
+    def _with_old_settings(self, inventory: Inventory, failures: dict[str, str]) -> Publisher:
+        """Take in the new and changed files all the same. Parts made under the new settings stay for the next try."""
+        kept = Manifest(self._live.settings, self._live.model_hashes, self._live.notice)
+        plan = make_plan(self._store, self._live, inventory, self._table)
+        plan.pending = [source for source in plan.pending if source.path not in failures]
+        plan.unchanged -= sum(source.path in failures for source in inventory.unchanged)
+        plan.skipped |= failures
+        publisher = Publisher(self._store, self._live, kept, plan)
+        self._describe(publisher, kept)
+        publisher.publish(final=True)
+        return publisher
+
+    def _describe(self, publisher: Publisher, wanted: Manifest) -> None:
+        plan = publisher.plan
+        if wanted.notice:
+            notify(wanted.notice)
+        if not plan.pending:
+            return
+        toolkit = Toolkit(wanted.settings, self._store.own_models, self._request.models, Runtime(self._request.device))
+        replace(toolkit, runtime=Runtime()).load()  # fetch and prepare each model once, not in every worker
+        schedule = Schedule(Divider(self._store, toolkit, plan.listings), plan.pending)
+        for step in schedule.run(self._workers):
+            for source in step.done:
+                publisher.add(source)
+            for source, reason in step.failed:
+                # With a drive pulled out, every other file would fail too, and all for nothing.
+                if publisher.changes_settings and source.stem in plan.sources and not source.file.exists():
+                    raise ShotseekError(
+                        f"{source.path} has gone, so the index keeps its settings: bring it back, and resume"
+                    )
+                plan.skipped[source.path] = reason
+            self._progress(schedule.share_done)
+            publisher.publish_if_due(schedule.share_done)
 
 
 def _report_unlisted(plan: Plan) -> None:
@@ -112,12 +218,14 @@ def _report_unlisted(plan: Plan) -> None:
         notify(f"The shot table does not list {len(unlisted)} of the videos, such as {unlisted[0]}. Detecting theirs.")
 
 
-def _describe(schedule: Schedule, request: Request, ledger: Ledger, progress: Callable[[float], None]) -> None:
-    with closing(DaskWorkers(request.scheduler) if request.scheduler else LocalWorkers(request.jobs)) as workers:
-        for step in schedule.run(workers):
-            for source in step.done:
-                ledger.add(source)
-            for source, reason in step.failed:
-                ledger.skip(source, reason)
-            progress(schedule.share_done)
-            ledger.publish_if_due(schedule.share_done)
+def _report_displaced(displaced: Sequence[Source]) -> None:
+    if not displaced:
+        return
+    first = displaced[0]
+    others = f" and {len(displaced) - 1:,} more" if len(displaced) > 1 else ""
+    place = os.path.commonpath([source.displaced_from for source in displaced])
+    notify(
+        f"Other footage has taken the place of {first.displaced_from}{others}, and gets ids of its own. What was there "
+        f"stays searchable as offline ({first.file.name}), until it comes back or you run: "
+        f"shotseek remove --offline {shlex.quote(place)}"
+    )

@@ -1,17 +1,26 @@
 """Keeping the workers busy, and deciding what a failed job costs."""
 
+import os
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from shotseek.common.errors import ShotseekError
+from shotseek.common.errors import ShotseekError, log_bug
 from shotseek.indexer.building.tasks import Divider, Task, cost
+from shotseek.indexer.building.worker import JobBugError
 from shotseek.indexer.building.workers import Workers, scheduler_lost
 from shotseek.indexer.extraction.jobs import CannotWorkError
 from shotseek.indexer.storage.manifest import Source
 from shotseek.indexer.storage.parts import is_whole
+from shotseek.indexer.storage.store import Store
+
+SHARE_PATIENCE = 90.0
+"""The seconds to wait for a part that another machine has written. NFS trusts what it has cached for up to 60."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +59,12 @@ class Schedule:
                 task = running.pop(future)
                 if future.cancelled():
                     raise scheduler_lost()
-                error = future.exception()
-                yield self._recover(task, error) if error else self._finish(task, future.result())
+                if error := future.exception():
+                    yield self._recover(task, error)
+                    continue
+                if task.part:
+                    _await_part(task.part)
+                yield self._finish(task, future.result())
 
     def _finish(self, task: Task, result: Any) -> Step:
         try:
@@ -64,15 +77,12 @@ class Schedule:
         return Step(done=[each for each in sequel if isinstance(each, Source)])
 
     def _recover(self, task: Task, error: BaseException) -> Step:
-        if isinstance(error, CannotWorkError | OSError):  # the machine's fault, which the next file would meet too
-            raise error
+        _end_run_if_machines_fault(error)
         source = task.sources[0]
         if len(task.sources) > 1:
             self._queue.extendleft(self._divider.batch([still]) for still in reversed(task.sources))
-        elif isinstance(error, ShotseekError):
-            return self._fail(source, str(error))
-        elif any(task is earlier for earlier in self._retried):
-            return self._fail(source, f"{source.path} failed twice ({error}): convert it, or try it again later")
+        elif isinstance(error, ShotseekError | JobBugError) or any(task is earlier for earlier in self._retried):
+            return self._fail(source, str(explain_failure(self._divider.store, source, error)))
         else:
             self._retried.append(task)
             self._queue.appendleft(task)
@@ -87,3 +97,32 @@ class Schedule:
         work = min(work, self._left[source.stem])
         self._left[source.stem] -= work
         self._all_left -= work
+
+
+def explain_failure(store: Store, source: Source, error: BaseException) -> ShotseekError:
+    """What to tell the user about a job on this file. A bug's traceback goes to the index's log."""
+    _end_run_if_machines_fault(error)
+    if isinstance(error, ShotseekError):
+        return error
+    if isinstance(error, JobBugError):
+        return log_bug(store.error_log, f"{source.path} could not be indexed", str(error))
+    return ShotseekError(f"{source.path} failed ({error}): try it again, with fewer --jobs if memory is short")
+
+
+def _end_run_if_machines_fault(error: BaseException) -> None:
+    """The next file would meet such an error too."""
+    if isinstance(error, CannotWorkError | OSError):
+        raise error
+
+
+def _await_part(part: Path) -> None:
+    """We looked for this part before it was made, and a network drive may remember that it was not there."""
+    deadline = time.monotonic() + SHARE_PATIENCE
+    while not part.exists():
+        if time.monotonic() > deadline:
+            raise CannotWorkError(f"a worker wrote {part}, which cannot be seen here: mount one folder on all machines")
+        # Opening a folder makes NFS ask the server whether it has changed, and forget its cached answers if so.
+        for folder in (part.parent.parent, part.parent):
+            with suppress(FileNotFoundError):
+                os.scandir(folder).close()
+        time.sleep(0.1)

@@ -56,11 +56,11 @@ class Divider:
 
     def tasks(self, pending: Sequence[Source]) -> list[Task]:
         videos, stills = ([source for source in pending if source.still == kind] for kind in (False, True))
-        surveys = [Task(Survey(video), [video], partial(self._stretches, video)) for video in videos]
+        surveys = [Task(Survey(video), [video], self._stretches) for video in videos]
         return surveys + [self.batch(stills[at : at + BATCH]) for at in range(0, len(stills), BATCH)]
 
     def batch(self, stills: Sequence[Source]) -> Task:
-        name = digest(self.toolkit.settings, [(still.stem, still.fingerprint) for still in stills])
+        name = digest(self.toolkit.settings, [(still.stem, still.content) for still in stills])
         out = self.store.part(name)
 
         def gather(_: None) -> Sequel:
@@ -75,13 +75,13 @@ class Divider:
 
         return Task(Stills(stills, self.toolkit, out), stills, gather, out, sum(map(cost, stills)))
 
-    def _stretches(self, source: Source, survey: tuple[Video, list[Cue]]) -> Sequel:
-        video, cues = survey
+    def _stretches(self, survey: tuple[Source, Video, list[Cue]]) -> Sequel:
+        source, video, cues = survey
         listed = self.listings[source.stem].timed(video.frame_times) if source.listing else None
         if listed == []:
             raise ShotseekError(f"{source.path} ends before its first listed shot: check the shot table")
         spans = list(pairwise(segment_edges(video, listed)))
-        parts = [digest(self.toolkit.settings, source.stem, source.fingerprint, source.listing, span) for span in spans]
+        parts = [digest(self.toolkit.settings, source.stem, source.content, source.listing, span) for span in spans]
         unfinished = set(parts)
 
         def gather(part: str, _: None) -> Sequel:

@@ -5,8 +5,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Protocol
 
-import loky
-
 from shotseek.common.errors import ShotseekError
 from shotseek.indexer.building.pool import Pool
 from shotseek.indexer.extraction.jobs import Job
@@ -27,8 +25,8 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    def __init__(self, count: int | None) -> None:
-        self.slots: int = count or loky.cpu_count()  # which heeds a container's quota
+    def __init__(self, count: int) -> None:
+        self.slots = count
         self._patience, self._pool, self._threads = _patience(), Pool(), ThreadPoolExecutor(self.slots)
 
     def submit(self, job: Job) -> Future[Any]:

@@ -25,7 +25,20 @@ OUTGROWN = 2  # what was learned is learned again when the collection has grown 
 
 def publish(store: Store, live: Manifest, wanted: Manifest, *, final: bool = True) -> Manifest:
     """Make `wanted` the live manifest, reusing what was derived for `live`. More is to come, unless it is `final`."""
-    wanted = replace(wanted, sources=_without_strays(store, live, wanted.sources))
+    leaving = _leaving_batches(live, wanted.sources)
+    renamed = {batch: digest(batch, sorted(stems)) for batch, stems in leaving.items()}
+    wanted = replace(wanted, sources=[_in_renamed_batch(source, renamed) for source in wanted.sources])
+    # If the manifest is replaced, the old parts go. If it is not, the rewritten ones do.
+    with store.discarding({*(live.listed_parts - wanted.listed_parts), *renamed.values()}):
+        for batch, stems in leaving.items():
+            read_part(store.part(batch), without=stems).write(store.part(renamed[batch]))
+        wanted = replace(wanted, derived=_derived_for(store, live, wanted, final))
+        write_manifest(store.folder, wanted)
+    store.sweep_derived(wanted)
+    return wanted
+
+
+def _derived_for(store: Store, live: Manifest, wanted: Manifest, final: bool) -> Derived:
     reusable = live.derived if live.settings == wanted.settings else Derived()
     with single_threaded_blas():
         derived = _with_shards(store, wanted, reusable, final)
@@ -34,10 +47,7 @@ def publish(store: Store, live: Manifest, wanted: Manifest, *, final: bool = Tru
         earlier = Snapshot(store, live) if derived.clusters else None
         clusters = cluster_tracks(Snapshot(store, replace(wanted, derived=derived)), earlier=earlier)
         derived = replace(derived, clusters=clusters)
-    wanted = replace(wanted, derived=derived)
-    write_manifest(store.folder, wanted)
-    store.sweep_derived(wanted)
-    return wanted
+    return derived
 
 
 def _with_shards(store: Store, wanted: Manifest, derived: Derived, final: bool) -> Derived:
@@ -88,15 +98,18 @@ def _grouped(store: Store, bundles: Sequence[tuple[str, ...]]) -> Iterator[list[
         yield group
 
 
-def _without_strays(store: Store, live: Manifest, sources: Sequence[Source]) -> list[Source]:
-    """Rewrite each batch of stills that has lost some of its sources, so that nothing of those is left."""
-    staying, leaving = defaultdict(set), defaultdict(set)
+def _leaving_batches(live: Manifest, sources: Sequence[Source]) -> dict[str, set[str]]:
+    """The stems that leave each batch of stills that stays. It is written again, so that nothing of them is left."""
+    staying: dict[str, set[str]] = defaultdict(set)
     for source in sources:
         staying[source.parts[0]].add(source.stem)
+    leaving: dict[str, set[str]] = defaultdict(set)
     for source in live.sources:
-        if source.still and source.parts[0] in staying and source.stem not in staying[source.parts[0]]:
-            leaving[source.parts[0]].add(source.stem)
-    renamed = {part: digest(part, sorted(stems)) for part, stems in leaving.items()}
-    for part, stems in leaving.items():
-        read_part(store.part(part), without=stems).write(store.part(renamed[part]))
-    return [replace(each, parts=[renamed[each.parts[0]]]) if each.parts[0] in renamed else each for each in sources]
+        batch = source.parts[0]
+        if source.still and batch in staying and source.stem not in staying[batch]:
+            leaving[batch].add(source.stem)
+    return leaving
+
+
+def _in_renamed_batch(source: Source, renamed: dict[str, str]) -> Source:
+    return replace(source, parts=[renamed[source.parts[0]]]) if source.parts[0] in renamed else source

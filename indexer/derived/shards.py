@@ -70,7 +70,7 @@ def with_text(store: Store, shard: Shard, sources: dict[str, Source]) -> Shard:
     shots = map_tables(store.derived(shard.folder))["shots"]
     stems, firsts, counts = np.unique(shots["stem"], return_index=True, return_counts=True)
     held = [sources[stem.decode()] for stem in stems]
-    names = [f"{Path(source.path).stem} {source.title}" for source in held]
+    names = [f"{Path(source.displaced_from or source.path).stem} {source.title}" for source in held]
     kind = f"text-{digest(names, [source.subtitles for source in held])}"
     if shard.text.startswith(kind):
         return shard

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shotseek.common.arrays import Array
-from shotseek.common.errors import ShotseekError
+from shotseek.common.errors import ShotseekError, is_machines_fault
 from shotseek.indexer.channels.channel import Descriptor
 from shotseek.indexer.channels.vocabulary import Vocabulary
 from shotseek.indexer.derived.catalogue import Catalogue
@@ -81,6 +81,8 @@ def open_snapshot(store: Store) -> Snapshot:
         try:
             return Snapshot(store, manifest)
         except (OSError, ValueError, RuntimeError, KeyError, EOFError) as error:
+            if is_machines_fault(error):
+                raise
             # A writer may have replaced the manifest, and swept its folders, since it was read.
             if manifest == (manifest := read_manifest(store.folder)):
                 raise ShotseekError(

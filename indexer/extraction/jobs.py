@@ -2,19 +2,19 @@
 
 import socket
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
 from shotseek.common.errors import ShotseekError
+from shotseek.common.fingerprints import checksum, fingerprint
 from shotseek.features.pictures import encode_jpeg, read_reduced, shrink
 from shotseek.indexer.channels.channel import Subject, Unit
 from shotseek.indexer.channels.table import describe
 from shotseek.indexer.extraction.faces import add_faces
 from shotseek.indexer.extraction.keyframes import Keyframe, KeyframeChooser, classic_keyframes
 from shotseek.indexer.extraction.takes import Sample, Take, read_takes
-from shotseek.indexer.media.discovery import fingerprint
 from shotseek.indexer.media.video import Video, decode, probe
 from shotseek.indexer.settings import STILL_FACTOR
 from shotseek.indexer.shots.cuts import CONTEXT
@@ -42,9 +42,13 @@ class Survey:
 
     source: Source
 
-    def __call__(self, alive: Alive) -> tuple[Video, list[Cue]]:
-        alive(self.source.size / SLOWEST_DISK)
-        return probe(Path(self.source.path)), embedded_cues(Path(self.source.path))
+    def __call__(self, alive: Alive) -> tuple[Source, Video, list[Cue]]:
+        """The source with its checksum, its frames' times, and its embedded subtitles."""
+        alive(2 * self.source.size / SLOWEST_DISK)
+        path = self.source.file
+        video = probe(path)
+        source = self.source if self.source.content else replace(self.source, checksum=checksum(path))
+        return source, video, embedded_cues(path)
 
 
 @dataclass(frozen=True)

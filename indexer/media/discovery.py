@@ -1,8 +1,7 @@
-"""Finding the videos and stills under some paths, and knowing a file again after it has moved."""
+"""Finding the videos and stills under some paths."""
 
 # ruff: noqa: PTH112, PTH113 - unlike pathlib, os.path does not raise on a link to somewhere forbidden
 
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,8 +19,6 @@ VIDEO_SUFFIXES = {
     ).split()
 }
 MEDIA_SUFFIXES = STILL_SUFFIXES | VIDEO_SUFFIXES
-SAMPLES, SAMPLE_BYTES = 64, 2**16
-"""A large file is known by 4 MB of it, which even a spinning disk delivers within a second."""
 
 
 def find_media(paths: Sequence[Path], exclude: Path) -> list[Path]:
@@ -46,22 +43,6 @@ def is_still(path: Path) -> bool:
     """Judge by the extension, or by the content where the extension says nothing."""
     suffix = path.suffix.lower()
     return suffix in STILL_SUFFIXES or (suffix not in VIDEO_SUFFIXES and is_picture(path))
-
-
-def fingerprint(path: Path) -> str:
-    """A hash of the content: all of a small file; the size and evenly spread samples of a large one."""
-    try:
-        with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            if size <= SAMPLES * SAMPLE_BYTES:
-                return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-            digest = hashlib.sha256(str(size).encode())
-            for sample in range(SAMPLES):
-                file.seek(sample * (size - SAMPLE_BYTES) // (SAMPLES - 1))
-                digest.update(file.read(SAMPLE_BYTES))
-            return digest.hexdigest()[:32]
-    except OSError as error:
-        raise ShotseekError(f"{path} cannot be read ({error.strerror}). Check the path and its permissions.") from error
 
 
 def _absolute(path: Path) -> Path:

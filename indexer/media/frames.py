@@ -1,6 +1,5 @@
 """Decoded frames, converted only when asked and straight to the size that is wanted."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import av
@@ -10,6 +9,7 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, Interpo
 
 from shotseek.common.arrays import Array, Picture
 from shotseek.features.pictures import fitted
+from shotseek.features.turn import Turn
 from shotseek.indexer.media import hdr
 
 GLIMPSE_WIDTH, GLIMPSE_HEIGHT = 64, 36
@@ -22,33 +22,13 @@ COMB_LEVELS = 6
 """A line that stands out from both neighbours by this much, over a small area, belongs to another moment."""
 
 
-@dataclass(frozen=True)
-class Turn:
-    """How to set a stored frame upright: swap its axes, then mirror it."""
-
-    transpose: bool = False
-    mirror_x: bool = False
-    mirror_y: bool = False
-
-    @classmethod
-    def of(cls, frame: av.VideoFrame) -> "Turn":
-        """Read the display matrix, which moves (x, y) to (ax + cy, bx + dy), to the nearest quarter turn."""
-        matrix = frame.side_data.get("DISPLAYMATRIX")
-        if matrix is None:
-            return cls()
-        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
-        return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
-
-    def size(self, width: int, height: int) -> tuple[int, int]:
-        """The upright size for a stored one, and the other way round."""
-        return (height, width) if self.transpose else (width, height)
-
-    def apply(self, pixels: Array) -> Array:
-        if self.transpose:
-            pixels = cv2.transpose(pixels)
-        if self.mirror_x:
-            pixels = cv2.flip(pixels, 1)
-        return cv2.flip(pixels, 0) if self.mirror_y else pixels
+def turn_of(frame: av.VideoFrame) -> Turn:
+    """Read the display matrix, which moves (x, y) to (ax + cy, bx + dy), to the nearest quarter turn."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return Turn()
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    return Turn(True, c < 0, b < 0) if abs(b) > abs(a) else Turn(False, a < 0, d < 0)
 
 
 class Converter:

@@ -9,8 +9,9 @@ import numpy as np
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
 from shotseek.features.pictures import check_size
+from shotseek.features.turn import Turn
 from shotseek.indexer.media.container import format_name, open_media, picture_stream
-from shotseek.indexer.media.frames import Turn
+from shotseek.indexer.media.frames import turn_of
 from shotseek.indexer.media.scan import Scan
 from shotseek.indexer.media.timecode import is_timecode
 from shotseek.indexer.media.timeline import Clock, Stamps, nominal_rate, timeline
@@ -84,7 +85,7 @@ def _probe(path: Path, packet_limit: int | None) -> Video:
         keyframes = np.union1d(stamps.is_key.nonzero()[0], [stamps.is_key.argmax()])
         if scan.first.format.has_palette:  # only the first packet is sure to carry it
             clock, keyframes = None, keyframes[:1]
-        turn = Turn.of(scan.first)
+        turn = turn_of(scan.first)
         display_width = max(1, round(scan.first.width * scan.pixel_aspect))
         check_size(path, display_width, scan.first.height)
         tags = [

@@ -12,7 +12,7 @@ from shotseek.common.text import folded
 from shotseek.indexer.channels.table import identity_channel
 from shotseek.indexer.clustering.problem import cluster_means
 from shotseek.indexer.derived.snapshot import Snapshot
-from shotseek.indexer.storage.edits import Anchor, Verdict
+from shotseek.indexer.storage.edits import Anchor, Edits
 
 ANCHOR_REACH, ANCHOR_OVERLAP = 0.25, 0.3  # seconds, and intersection over union: a new detector's box still fits
 TIMELINE = 1e7  # seconds given to each video, when all are laid end to end to be searched at once
@@ -22,8 +22,11 @@ CHUNK = 1024
 class Cast:
     """People are numbered: the verdicts first, then the clusters that no verdict touches."""
 
-    def __init__(self, index: Snapshot, verdicts: Sequence[Verdict]) -> None:
-        self.index, self.verdicts = index, list(verdicts)
+    def __init__(self, index: Snapshot, edits: Edits) -> None:
+        self.index = index
+        self.verdicts = list(edits.verdicts)
+        self._edits = edits
+        edits.link_all(index.manifest.sources)
 
     @cached_property
     def vectors(self) -> Array:
@@ -109,7 +112,7 @@ class Cast:
         if not anchors:
             return np.empty(0, int), np.empty(0, int)
         starts, moments, order = self._timeline
-        wanted = np.array([starts.get(anchor.lineage, -TIMELINE) + anchor.time for anchor in anchors])
+        wanted = np.array([starts.get(self._edits.original(each.lineage), -TIMELINE) + each.time for each in anchors])
         firsts, lasts = np.searchsorted(moments, [wanted - ANCHOR_REACH, wanted + ANCHOR_REACH])
         which = np.repeat(np.arange(len(anchors)), lasts - firsts)
         near = firsts[which] + ordinals(which) - 1
@@ -124,8 +127,9 @@ class Cast:
     def _timeline(self) -> tuple[dict[str, float], Array, Array]:
         """Where each footage starts, all sightings' moments in order, and their rows."""
         catalogue, sources = self.index.catalogue, self.index.sources
-        starts = {source.lineage: number * TIMELINE for number, source in enumerate(sources.values())}
-        of_shot = np.array([starts[sources[stem.decode()].lineage] for stem in catalogue.shots["stem"].tolist()])
+        footage = {stem: self._edits.original(source.fingerprint) for stem, source in sources.items()}
+        starts = {original: number * TIMELINE for number, original in enumerate(footage.values())}
+        of_shot = np.array([starts[footage[stem.decode()]] for stem in catalogue.shots["stem"].tolist()])
         moments = of_shot[catalogue.tracks["shot"][catalogue.sightings["track"]]] + catalogue.sightings["time"]
         order = moments.argsort(kind="stable")
         return starts, moments[order], order

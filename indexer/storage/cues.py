@@ -8,7 +8,7 @@ import numpy as np
 
 from shotseek.common.errors import ShotseekError
 from shotseek.indexer.storage.manifest import Source
-from shotseek.indexer.storage.parts import Part, blob, read_tables
+from shotseek.indexer.storage.parts import Part, blob, is_whole, read_tables
 from shotseek.indexer.storage.store import Store, digest
 from shotseek.indexer.text.subtitles import Cue, read_cues, sidecars
 
@@ -23,7 +23,8 @@ def store_cues(store: Store, source: Source, *, embedded: Sequence[Cue], beside:
     for table, cues in tables.items():
         texts = np.concatenate([blob(cue.text.encode(errors="replace")) for cue in cues])
         part.add(table, {"span": np.array([(cue.start, cue.end) for cue in cues]), "text": texts}, "sources")
-    part.write(store.part(name))
+    if not is_whole(store.part(name)):  # a reader may have it open, and Windows would then refuse to replace it
+        part.write(store.part(name))
     return replace(source, subtitles=name, sidecars="")
 
 

@@ -4,14 +4,19 @@ They are anchored to footage, not to track numbers, so that they outlive new tra
 """
 
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from shotseek.common.errors import ShotseekError
-from shotseek.common.files import replacing
+from shotseek.common.files import DRAFT_SUFFIX, replacing
+from shotseek.common.text import quoted
+from shotseek.indexer.storage.manifest import Source
 from shotseek.indexer.storage.store import Store
+
+_JSON_NAMES: dict[type, str] = {list: "a list", dict: "an object", str: "a string"}
 
 
 class Anchor(NamedTuple):
@@ -33,21 +38,73 @@ class Verdict:
     anchors: list[Anchor]
 
 
-def read_edits(store: Store) -> list[Verdict]:
+@dataclass
+class Edits:
+    verdicts: list[Verdict] = field(default_factory=list)
+    copies: dict[str, str] = field(default_factory=dict)
+    """For the fingerprint of a file that was saved again, that of an earlier copy. Anchors hold in all copies alike."""
+
+    def original(self, fingerprint: str) -> str:
+        """The fingerprint that stands for all copies of some footage."""
+        while fingerprint in self.copies:
+            fingerprint = self.copies[fingerprint]
+        return fingerprint
+
+    def link(self, copy: str, earlier: str) -> None:
+        """Record that two fingerprints are of the same footage."""
+        copy, earlier = self.original(copy), self.original(earlier)
+        if copy != earlier:
+            self.copies[copy] = earlier
+
+    def link_all(self, sources: Iterable[Source]) -> None:
+        for source in sources:
+            self.link(source.fingerprint, source.lineage)
+
+
+def read_edits(store: Store) -> Edits:
     if not store.edits.exists():
-        return []
+        return Edits()
     try:
-        people = json.loads(store.edits.read_bytes())["people"]
-        return [Verdict(person["name"], [Anchor(*anchor) for anchor in person["anchors"]]) for person in people]
-    except (ValueError, KeyError, TypeError) as error:
-        raise ShotseekError(f"{store.edits} is damaged: restore it, or move it away to go on without names") from error
+        saved = json.loads(store.edits.read_bytes())
+        edits = Edits([_verdict(person) for person in _typed(saved["people"], list)])
+        for copy, earlier in _typed(saved.get("copies", {}), dict).items():
+            edits.link(copy, _typed(earlier, str))
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        advice = "restore it, or move it away to go on without names"
+        raise ShotseekError(f"{store.edits} is damaged ({cause}): {advice}") from error
+    return edits
 
 
 @contextmanager
-def editing(store: Store) -> Iterator[list[Verdict]]:
-    """Yield the verdicts, and save what the block makes of them."""
+def editing(store: Store) -> Iterator[Edits]:
+    """Yield the edits, and save what the block makes of them."""
     with store.edits_lock:
-        verdicts = read_edits(store)
-        yield verdicts
+        for draft in store.folder.glob(f".{store.edits.name}.*{DRAFT_SUFFIX}"):
+            draft.unlink()  # of an edit that was killed
+        edits = read_edits(store)
+        yield edits
+        people = [vars(verdict) for verdict in edits.verdicts if verdict.anchors]
         with replacing(store.edits) as draft:
-            draft.write_text(json.dumps({"people": [vars(verdict) for verdict in verdicts if verdict.anchors]}))
+            draft.write_text(json.dumps({"people": people, "copies": edits.copies}))
+
+
+def _verdict(person: Any) -> Verdict:
+    name = _typed(person, dict)["name"]
+    anchors = [_anchor(anchor) for anchor in _typed(person["anchors"], list)]
+    return Verdict(None if name is None else _typed(name, str), anchors)
+
+
+def _anchor(saved: Any) -> Anchor:
+    if len(_typed(saved, list)) != len(Anchor._fields):
+        raise ValueError(f"{quoted(saved)} is not [footage, time, x, y, w, h]")
+    footage, *numbers = saved
+    if not all(type(number) in (int, float) and math.isfinite(number) for number in numbers):
+        raise ValueError(f"the time and box in {quoted(saved)} are not all numbers")
+    return Anchor(_typed(footage, str), *map(float, numbers))
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"{quoted(value)} stands where {_JSON_NAMES[kind]} belongs")
+    return value

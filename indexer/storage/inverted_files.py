@@ -7,18 +7,44 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from shotseek.common.arrays import Array
-from shotseek.indexer.storage.folders import files_in, save_table
+from shotseek.common.errors import ShotseekError
+from shotseek.indexer.storage.folders import files_in, is_sound, save_table
+from shotseek.indexer.storage.mapping import map_file
 
 ID_BYTES = 8
 
 
 class InvertedFile:
     def __init__(self, path: Path) -> None:
-        self._content = np.asarray(np.memmap(path, mode="r"))
+        self._content = map_file(path)
         self._index = faiss.read_index_binary(faiss.ZeroCopyIOReader(faiss.swig_ptr(self._content), self._content.size))
         self._sizes, self._width = np.load(path.with_suffix(".size.npy")).astype(np.int64), int(self._index.code_size)
         # The file ends with the lists, each as its codes and then its ids.
         self._starts = self._content.size - np.cumsum(self._sizes[::-1])[::-1] * (self._width + ID_BYTES)
+        if not self._reads_as_faiss_does():
+            if not is_sound(path.parent):
+                raise ValueError(f"{path} is damaged")
+            raise ShotseekError(
+                f"FAISS {faiss.__version__} lays out {path} in a way that Shotseek does not know: "
+                "install faiss-cpu 1.16, delete the index's `derived` folder, and run `shotseek check`"
+            )
+
+    def _reads_as_faiss_does(self) -> bool:
+        """FAISS does not promise its layout, so one entry is read both ways.
+
+        It is the last of the first list, whose place depends on the size of every list and of every entry.
+        """
+        filled = np.flatnonzero(self._sizes)
+        if not len(filled):
+            return len(self) == 0
+        number = int(filled[0])
+        place = int(self._sizes[number]) - 1
+        lists = self._index.invlists
+        if self._starts[0] < 0 or number >= lists.nlist or lists.list_size(number) != place + 1:
+            return False
+        codes, ids = self.entries(np.array([number << 32 | place]))
+        their_code = faiss.rev_swig_ptr(lists.get_single_code(number, place), self._width)
+        return bool(ids[0] == lists.get_single_id(number, place) and (codes[0] == their_code).all())
 
     def __len__(self) -> int:
         return int(self._index.ntotal)

@@ -11,10 +11,14 @@ from typing import Any
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
+from shotseek.common.fingerprints import SAMPLED_ABOVE, fingerprint, last_change
 from shotseek.indexer.settings import Settings
 
-FORMAT = 2
+FORMAT = 3
+OLDEST_FORMAT = 2
 MANIFEST = "shotseek.json"
+COPIES_TRIED = 5
+"""So many files are read to tell whether an index was copied together with its media."""
 
 _parsed_path = lru_cache(maxsize=4096)(Path)  # parsing paths would be a third of the cost of a thousand hits
 
@@ -49,6 +53,25 @@ class Source:
     """The part that holds its cues."""
     sidecars: str = ""
     """The state of the subtitle files beside it when they were read."""
+    checksum: str = ""
+    """A hash of every byte, where the fingerprint is only of samples. Format 2 did not keep it."""
+    displaced_from: str = ""
+    """Where it lay until other footage took that place. Its `path` then leads nowhere, so nothing wrong is played."""
+
+    @property
+    def content(self) -> str:
+        """A hash of every byte, or "" if that is not known."""
+        return self.checksum if self.size > SAMPLED_ABOVE else self.fingerprint
+
+    def is_online(self) -> bool:
+        """Whether this footage is at its path now. Another card or drive may have put other footage there."""
+        try:
+            status = self.file.stat()
+            if (status.st_size, last_change(status)) == (self.size, self.modified):
+                return True
+            return status.st_size == self.size and fingerprint(self.file) == self.fingerprint
+        except (OSError, ShotseekError):
+            return False
 
     @property
     def all_parts(self) -> list[str]:
@@ -106,6 +129,15 @@ class Manifest:
     lost: list[Source] = field(default_factory=list)
     """Files without sound descriptors. They are remembered, so that they come back with their ids and names."""
 
+    @property
+    def listed_parts(self) -> set[str]:
+        return {name for source in (*self.sources, *self.lost) for name in source.all_parts}
+
+    @property
+    def out_of_date(self) -> list[str]:
+        """The paths of the files that could not be described again, and that are searched as they were before."""
+        return [source.path for source in self.sources if source.path in self.skipped]
+
 
 def read_manifest(index: Path) -> Manifest:
     if not (index / MANIFEST).is_file():
@@ -114,7 +146,7 @@ def read_manifest(index: Path) -> Manifest:
         saved = json.loads((index / MANIFEST).read_bytes())
         if saved["format"] > FORMAT:
             raise ShotseekError(f"{index} was made by a newer Shotseek (format {saved['format']}): upgrade to open it")
-        if saved["format"] < FORMAT:
+        if saved["format"] < OLDEST_FORMAT:
             raise ShotseekError(f"{index} is from before the first release: index into a new folder")
         return _parsed(saved, index.resolve())
     except (ValueError, KeyError, TypeError) as error:
@@ -128,28 +160,35 @@ def write_manifest(index: Path, manifest: Manifest) -> None:
         draft.write_text(json.dumps(saved))
 
 
-def paths_under(paths: Iterable[str], place: Path) -> set[str]:
-    """The indexed paths that are this file, or lie in this folder. It need not exist any more."""
-    spellings = {os.path.realpath(place), str(Path(os.path.realpath(place.parent), place.name))}
-    folders = tuple(spelling.rstrip(os.sep) + os.sep for spelling in spellings)
-    if found := {path for path in paths if path in spellings or path.startswith(folders)}:
-        return found
-    raise ShotseekError(f"nothing in the index is from {place}: `shotseek shots` shows what is")
-
-
 def _parsed(saved: dict[str, Any], home: Path) -> Manifest:
-    def sources(key: str) -> list[Source]:
-        return [_moved_along(Source(**source), saved["home"], home) for source in saved.get(key, ())]
+    shards = [Shard(**shard) for shard in saved["derived"]["shards"]]
+    manifest = Manifest(
+        settings=Settings(**saved["settings"]),
+        model_hashes=saved["model_hashes"],
+        notice=saved["notice"],
+        sources=[Source(**source) for source in saved["sources"]],
+        skipped=saved["skipped"],
+        derived=Derived(**saved["derived"] | {"shards": shards}),
+        lost=[Source(**source) for source in saved.get("lost", ())],
+    )
+    return manifest if saved["home"] == str(home) else _moved(manifest, saved["home"], home)
 
-    derived = Derived(**saved["derived"] | {"shards": [Shard(**shard) for shard in saved["derived"]["shards"]]})
-    settings = Settings(**saved["settings"])
-    hashes, notice, skipped = saved["model_hashes"], saved["notice"], saved["skipped"]
-    return Manifest(settings, hashes, notice, sources("sources"), skipped, derived, sources("lost"))
 
-
-def _moved_along(source: Source, old_home: str, home: Path) -> Source:
-    """Follow media that was moved together with the index, as on a drive that is mounted elsewhere."""
-    if old_home == str(home) or Path(source.path).exists() or Path(source.path).anchor != Path(old_home).anchor:
-        return source
-    beside = Path(os.path.normpath(home / os.path.relpath(source.path, old_home)))
-    return replace(source, path=str(beside)) if beside.exists() else source
+def _moved(manifest: Manifest, old_home: str, home: Path) -> Manifest:
+    """Follow the media that was moved or copied together with the index, as on a drive that is mounted elsewhere."""
+    beside: dict[str, str] = {}
+    for path in (*(source.path for source in (*manifest.sources, *manifest.lost)), *manifest.skipped):
+        if Path(path).anchor == Path(old_home).anchor:
+            place = os.path.normpath(home / os.path.relpath(path, old_home))
+            if place != path and os.path.exists(place):  # noqa: PTH110 - which does not raise on a forbidden folder
+                beside[path] = place
+    # Where both places hold a file, this is a copy of the whole folder, or else other files only share the names.
+    twice = [source for source in manifest.sources if source.path in beside and source.file.exists()]
+    if twice and not any(replace(each, path=beside[each.path]).is_online() for each in twice[:COPIES_TRIED]):
+        beside = {path: place for path, place in beside.items() if not Path(path).exists()}
+    return replace(
+        manifest,
+        sources=[replace(source, path=beside.get(source.path, source.path)) for source in manifest.sources],
+        lost=[replace(source, path=beside.get(source.path, source.path)) for source in manifest.lost],
+        skipped={beside.get(path, path): reason for path, reason in manifest.skipped.items()},
+    )

@@ -17,7 +17,7 @@ import h5py
 import numpy as np
 
 from shotseek.common.arrays import Array
-from shotseek.common.errors import ShotseekError
+from shotseek.common.errors import ShotseekError, is_machines_fault
 from shotseek.common.files import replacing
 from shotseek.indexer.storage.manifest import Source
 
@@ -109,6 +109,8 @@ def _opened(path: Path) -> Iterator[h5py.File]:
         with h5py.File(path, locking=False) as file:
             yield file
     except (OSError, KeyError, RuntimeError) as error:
+        if isinstance(error, OSError) and error.errno and is_machines_fault(error):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from error  # HDF5's own text is a page long
         raise ShotseekError(f"the part {path} is missing or damaged: run `shotseek check`") from error
 
 

@@ -5,7 +5,7 @@ import os
 import shutil
 import socket
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,13 +13,17 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from shotseek.common.errors import ShotseekError
-from shotseek.common.files import DRAFT_SUFFIX
-from shotseek.indexer.storage.manifest import MANIFEST, Manifest, Source, read_manifest
+from shotseek.common.files import DRAFT_SUFFIX, replacing, sync_folder
+from shotseek.indexer.storage.manifest import MANIFEST, Manifest, read_manifest
 from shotseek.indexer.storage.parts import PartSource, read_sources
 
-LOCK, HOLDER, EDITS_LOCK = ".writer.lock", ".writer", ".edits.lock"
+LOCK = ".writer.lock"
+HOLDER = ".writer"
+EDITS_LOCK = ".edits.lock"
+DISCARDS = ".discards"
+"""Lists the parts that a writer is about to delete, so that the next one can finish if it is killed."""
 DRAFTS = f".*{DRAFT_SUFFIX}"
-HARMLESS = (LOCK, HOLDER, EDITS_LOCK, DRAFTS, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
+HARMLESS = (LOCK, HOLDER, EDITS_LOCK, DRAFTS, "._*", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
 """What may lie in a folder that is to become an index."""
 
 
@@ -45,6 +49,18 @@ class Store:
     @property
     def edits(self) -> Path:
         return self.folder / "people.json"
+
+    @property
+    def error_log(self) -> Path:
+        return self.folder / "errors.log"
+
+    def owns(self, path: Path) -> bool:
+        """Whether a resolved path is one of the index's own files. Users may keep other files in its folder."""
+        home = self.folder.resolve()
+        if not path.is_relative_to(home) or path == home:
+            return False
+        first = path.relative_to(home).parts[0].casefold()
+        return first in (MANIFEST, self.edits.name, "parts", "derived", "models", LOCK, HOLDER, EDITS_LOCK, DISCARDS)
 
     @property
     def edits_lock(self) -> FileLock:
@@ -85,11 +101,13 @@ class Store:
         except Timeout:
             who = "another process"
             with suppress(OSError):  # it may be just starting, or ending
-                who = holder.read_text() or who
+                who = holder.read_text("utf-8") or who
             raise ShotseekError(f"{self.folder} is being written by {who}: wait for it, or stop it") from None
         try:
             self._clear_leftovers()
-            holder.write_text(f"process {os.getpid()} on {socket.gethostname()}, since {time.strftime('%F %T')}")
+            holder.write_text(
+                f"process {os.getpid()} on {socket.gethostname()}, since {time.strftime('%F %T')}", "utf-8"
+            )
             yield
         finally:
             holder.unlink(missing_ok=True)
@@ -103,23 +121,61 @@ class Store:
                     draft.unlink(missing_ok=True)
         if self.exists:
             self.sweep_derived(read_manifest(self.folder))
+            self._delete_discards()
+
+    @contextmanager
+    def discarding(self, parts: Collection[str]) -> Iterator[None]:
+        """When the block ends, delete those of these parts that the manifest then does not list.
+
+        However the process is stopped, they are deleted at the latest when the next writer starts.
+        """
+        if parts:
+            names = sorted({*self._discards(), *parts})
+            with replacing(self.folder / DISCARDS) as draft:
+                draft.write_text("\n".join(names), "utf-8")
+        yield
+        self._delete_discards()
+
+    def _discards(self) -> list[str]:
+        journal = self.folder / DISCARDS
+        return journal.read_text("utf-8", "replace").split() if journal.exists() else []
+
+    def _delete_discards(self) -> None:
+        if not (discards := self._discards()):
+            return
+        unlisted = set(discards) - read_manifest(self.folder).listed_parts
+        is_done = True
+        for name in filter(str.isalnum, unlisted):
+            try:
+                self.part(name).unlink(missing_ok=True)
+            except PermissionError:  # Windows keeps what a reader has open, until the next writer tries again
+                is_done = False
+        if is_done:
+            sync_folder(self.folder / "parts")
+            (self.folder / DISCARDS).unlink()
 
     def unlisted_parts(self, manifest: Manifest) -> dict[Path, list[PartSource]]:
         """Parts that were replaced, or that an interruption kept from the manifest. A damaged one has no sources."""
-        listed = {name for source in (*manifest.sources, *manifest.lost) for name in source.all_parts}
+        listed = manifest.listed_parts
         parts: dict[Path, list[PartSource]] = {}
-        for part in (part for part in self.folder.glob("parts/*.h5") if part.stem not in listed):
+        for part in (part for part in self.folder.glob("parts/[!.]*.h5") if part.stem not in listed):
             parts[part] = []
             with suppress(ShotseekError):
                 parts[part] = read_sources(part)
         return parts
 
-    def sweep_parts(self, manifest: Manifest, files: Sequence[Source | PartSource]) -> None:
-        """Delete these files' unlisted parts. Those of other files are finished work that a later run will use."""
-        marks = {mark for file in files for mark in (file.path, file.fingerprint)}
-        for part, sources in self.unlisted_parts(manifest).items():
-            if not sources or any(source.path in marks or source.fingerprint in marks for source in sources):
-                part.unlink()
+    def sweep_parts(self, manifest: Manifest) -> None:
+        """Delete the unlisted parts of indexed files. Those of other files are finished work for a later run."""
+        files = [*manifest.sources, *manifest.lost]
+        stems = {file.stem for file in files}
+        fingerprints = {file.fingerprint for file in files}
+        stale = [
+            part.stem
+            for part, sources in self.unlisted_parts(manifest).items()
+            if not sources or any(source.stem in stems or source.fingerprint in fingerprints for source in sources)
+        ]
+        with self.discarding(stale):
+            pass
 
     def sweep_derived(self, manifest: Manifest) -> None:
         live = manifest.derived.folders

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from shotseek.common.errors import ShotseekError
+from shotseek.common.errors import ShotseekError, is_machines_fault
 from shotseek.indexer.text.words import Phrase, loose_phrases, phrases, snippet, terms
 
 with warnings.catch_warnings():  # Whoosh's source predates these warnings, which Python gives as it compiles it
@@ -89,6 +89,8 @@ def _searcher(folder: Path) -> Any:
     try:
         return index.open_dir(str(folder), readonly=True).searcher()
     except (index.IndexError, index.EmptyIndexError, OSError, EOFError) as error:
+        if is_machines_fault(error):
+            raise
         raise ShotseekError(f"the text index in {folder} cannot be read; run `shotseek check` to rebuild it") from error
 
 

@@ -1,13 +1,14 @@
-"""Turning a topic's example into a picture and the mask of its target."""
+"""Turning a topic's example into a picture and the mask of its target. No large still is ever held whole."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.features.pictures import read_layers, shrink
+from shotseek.features.pictures import picture_size, read_layers, shrink
 from shotseek.features.region import Region
 from shotseek.indexer.media.discovery import VIDEO_SUFFIXES, is_still
 from shotseek.indexer.media.video import frame_at
@@ -22,54 +23,75 @@ MIN_TARGET_SIDE = 400
 
 def load_example(example: Example) -> Region:
     """The example's picture, at most 1,600 px a side, with its target marked."""
-    picture, opacity = _read(example)
-    region = _cropped(Region(picture, _mask(example, picture, opacity)))
-    picture = shrink(region.picture, MAX_SIDE)
-    return Region(np.ascontiguousarray(picture), masks.resized(region.mask, picture.shape[1], picture.shape[0]))
+    source = _open(example)
+    whole = Box(0, 0, *source.size)
+    overview = None
+    mask = _given_mask(example, *source.size)
+    if mask is None:
+        overview, opacity = source.read(whole, MAX_SIDE)
+        mask = _own_mask(example, overview, opacity)
+    scale = mask.shape[1] / whole.w
+    window = _window_around(Box(*cv2.boundingRect(mask.view(np.uint8))).scaled(1 / scale), *source.size)
+    picture = overview if overview is not None and window == whole else source.read(window, MAX_SIDE)[0]
+    x, y, w, h = window.scaled(scale)
+    mask = mask[round(y) : max(1, round(y + h)), round(x) : max(1, round(x + w))]
+    return Region(np.ascontiguousarray(picture), masks.resized(mask, picture.shape[1], picture.shape[0]))
 
 
-def read_example(example: Example) -> Picture:
-    """The example's whole picture, in the pixels that its box would be given in."""
-    return _read(replace(example, box=Box(0, 0, 1, 1)))[0]
+def read_example(example: Example, max_side: int | None = None) -> tuple[Picture, tuple[int, int]]:
+    """The example's whole picture within `max_side`, and the full width and height, in which its box is given."""
+    source = _open(example)
+    return source.read(Box(0, 0, *source.size), max_side)[0], source.size
 
 
-def _read(example: Example) -> tuple[Picture, Array | None]:
-    source = example.source
-    if example.time is not None and not is_still(source):
-        return frame_at(source, example.time), None
-    if source.suffix.lower() in VIDEO_SUFFIXES and source.is_file():
-        raise ShotseekError(f"{source} is a video. Say which moment to use, as in {source.name}@12.5.")
-    is_marked = any(mark is not None for mark in (example.mask, example.box, example.polygon))
-    picture, opacity, (width, _) = read_layers(source, None if is_marked else MAX_SIDE)
-    if picture.shape[1] < width and (opacity is not None or masks.cut_out_mask(picture) is not None):
-        picture, opacity, _ = read_layers(source)  # a small cut-out needs all of its pixels
-    return picture, opacity
+@dataclass(frozen=True, eq=False)
+class _Source:
+    example: Example
+    size: tuple[int, int]
+    frame: Picture | None
+    """None for a still, which is read when it is known what part of it is wanted."""
+
+    def read(self, window: Box, max_side: int | None) -> tuple[Picture, Array | None]:
+        """Part of the picture, and its opacity if it has any."""
+        if self.frame is None:
+            return read_layers(self.example.source, max_side, window)[:2]
+        x, y, w, h = map(int, window)
+        return shrink(self.frame[y : y + h, x : x + w], max_side or max(w, h)), None
 
 
-def _mask(example: Example, picture: Picture, opacity: Array | None) -> Array:
-    height, width = picture.shape[:2]
+def _open(example: Example) -> _Source:
+    path = example.source
+    if example.time is not None and not is_still(path):
+        frame = frame_at(path, example.time)
+        return _Source(example, (frame.shape[1], frame.shape[0]), frame)
+    if path.suffix.lower() in VIDEO_SUFFIXES and path.is_file():
+        raise ShotseekError(f"{path} is a video. Say which moment to use, as in {path.name}@12.5.")
+    return _Source(example, picture_size(path), None)
+
+
+def _given_mask(example: Example, width: int, height: int) -> Array | None:
     if example.mask is not None:
         return masks.file_mask(example.mask, width, height)
     if example.box is not None:
         return masks.box_mask(example.box, width, height, example.source)
     if example.polygon is not None:
         return masks.polygon_mask(example.polygon, width, height, example.source)
+    return None
+
+
+def _own_mask(example: Example, picture: Picture, opacity: Array | None) -> Array:
+    """What an unmarked picture itself shows to be its target: its opaque part, a cut-out on grey, or all of it."""
     mask = None if opacity is None else masks.opacity_mask(opacity)
     if mask is None:
         mask = masks.cut_out_mask(picture)
     elif not mask.any():
         raise ShotseekError(f"{example.source} is wholly transparent. Give a picture that shows the target.")
-    return np.ones((height, width), bool) if mask is None else mask
+    return np.ones(picture.shape[:2], bool) if mask is None else mask
 
 
-def _cropped(region: Region) -> Region:
+def _window_around(target: Box, width: int, height: int) -> Box:
     """The largest window around the target that can be reduced to `MAX_SIDE` without making the target too small."""
-    x, y, w, h = region.box
-    side = max(MAX_SIDE, int(max(w, h) * MAX_SIDE / MIN_TARGET_SIDE))
-
-    def span(centre: float, length: int) -> slice:
-        first = max(0, min(round(centre - side / 2), length - side))
-        return slice(first, first + side)
-
-    window = span(y + h / 2, region.mask.shape[0]), span(x + w / 2, region.mask.shape[1])
-    return Region(region.picture[window], region.mask[window])
+    side = max(MAX_SIDE, int(max(target.w, target.h) * MAX_SIDE / MIN_TARGET_SIDE))
+    left = max(0, min(round(target.x + target.w / 2 - side / 2), width - side))
+    top = max(0, min(round(target.y + target.h / 2 - side / 2), height - side))
+    return Box(left, top, min(side, width), min(side, height))

@@ -1,4 +1,4 @@
-"""The ways of pointing at a target, each turned into an (h, w) bool mask."""
+"""The ways of pointing at a target, each turned into a bool mask of its picture's shape."""
 
 from collections.abc import Sequence
 from math import ceil, floor, isfinite
@@ -10,8 +10,10 @@ import numpy as np
 from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.features.pictures import read_layers, shrink
+from shotseek.features.pictures import fitted, read_layers, shrink
 
+MAX_SIDE = 4096
+"""A larger picture gets a reduced mask."""
 SHAPE_TOLERANCE = 0.02
 """How far a scaled mask's aspect ratio may be from its picture's, beyond the rounding of its sides."""
 FARTHEST_VERTEX = 2**24
@@ -35,10 +37,10 @@ INSPECTION_SIDE = 800
 
 def box_mask(box: Box, width: int, height: int, source: Path) -> Array:
     """The part of the box that is inside the picture."""
-    mask = np.zeros((height, width), bool)
-    if all(map(isfinite, (box.x + box.w, box.y + box.h))) and box.w > 0 and box.h > 0:
-        left, top = max(0, floor(box.x)), max(0, floor(box.y))
-        mask[top : max(0, ceil(box.y + box.h)), left : max(0, ceil(box.x + box.w))] = True
+    mask = np.zeros(fitted(width, height, MAX_SIDE)[::-1], bool)
+    x, y, w, h = Box(*box).scaled(mask.shape[1] / width)
+    if all(map(isfinite, (x + w, y + h))) and w > 0 and h > 0:
+        mask[max(0, floor(y)) : max(0, ceil(y + h)), max(0, floor(x)) : max(0, ceil(x + w))] = True
     if not mask.any():
         raise ShotseekError(
             f"The box {','.join(f'{side:g}' for side in box)} is empty or outside {source} ({width}×{height}). "
@@ -48,8 +50,8 @@ def box_mask(box: Box, width: int, height: int, source: Path) -> Array:
 
 
 def polygon_mask(vertices: Sequence[tuple[float, float]], width: int, height: int, source: Path) -> Array:
-    mask = np.zeros((height, width), np.uint8)
-    points = np.array(vertices, float)
+    mask = np.zeros(fitted(width, height, MAX_SIDE)[::-1], np.uint8)
+    points = np.array(vertices, float) * mask.shape[1] / width
     if len(points) >= 3 and (np.abs(points) < FARTHEST_VERTEX).all():
         corners = points.round().astype(np.int32)
         if cv2.contourArea(cv2.convexHull(corners)) > 0:
@@ -63,7 +65,7 @@ def polygon_mask(vertices: Sequence[tuple[float, float]], width: int, height: in
 
 def file_mask(path: Path, width: int, height: int) -> Array:
     """Read a mask: whatever is over half as bright as its brightest pixel, or else is painted on a clear layer."""
-    picture, opacity, (mask_width, mask_height) = read_layers(path)
+    picture, opacity, (mask_width, mask_height) = read_layers(path, MAX_SIDE)
     if abs(mask_width * height / (mask_height * width) - 1) > SHAPE_TOLERANCE + 1 / min(mask_width, mask_height):
         raise ShotseekError(
             f"The mask {path} is {mask_width}×{mask_height}, but its picture is {width}×{height}. "
@@ -76,7 +78,7 @@ def file_mask(path: Path, width: int, height: int) -> Array:
     mask = levels > levels.max() // 2
     if not mask.any():
         raise ShotseekError(f"The mask {path} is empty. Paint the target white on black.")
-    return resized(mask, width, height)
+    return resized(mask, *fitted(width, height, MAX_SIDE))
 
 
 def opacity_mask(opacity: Array) -> Array | None:

@@ -91,8 +91,9 @@ def _guess(shown: Shown) -> TopicType:
 
 def faces_in(example: Example, toolkit: Toolkit) -> list[Box]:
     """The sure faces of the example's whole picture, in its own pixels."""
-    faces = _detect(read_example(example), toolkit)
-    return [Box(*map(round, face.box)) for face in faces if face.score >= toolkit.detector.confident]
+    picture, (width, _) = read_example(example, 2 * DETECTION_SIDE)
+    faces = [face for face in _detect(picture, toolkit) if face.score >= toolkit.detector.confident]
+    return [Box(*map(round, face.box.scaled(width / picture.shape[1]))) for face in faces]
 
 
 def _detect(picture: Picture, toolkit: Toolkit) -> list[Face]:

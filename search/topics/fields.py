@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import quoted
-from shotseek.search.topics.topic import TopicType
 
 
 @contextmanager
@@ -21,10 +20,3 @@ def topic_number(written: str) -> str:
     if len(written.split()) != 1 or not written.strip().isprintable():
         raise ShotseekError(f"the number {quoted(written)} cannot go into a run; use one word, such as 9001")
     return written.strip()
-
-
-def topic_type(written: str) -> TopicType | None:
-    try:
-        return TopicType(written.strip().lower()) if written else None
-    except ValueError:
-        raise ShotseekError(f"the type {quoted(written)} is unknown; use one of {', '.join(TopicType)}") from None

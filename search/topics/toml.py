@@ -9,9 +9,9 @@ import tomli_w
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import quoted
-from shotseek.search.topics.fields import topic_number, topic_type, within
+from shotseek.search.topics.fields import topic_number, within
 from shotseek.search.topics.paths import Finder
-from shotseek.search.topics.topic import Example, Target, Topic, TopicType
+from shotseek.search.topics.topic import Example, Target, Topic, TopicType, topic_type
 
 Table: TypeAlias = dict[str, Any]
 

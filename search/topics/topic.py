@@ -5,6 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from shotseek.common.boxes import Box
+from shotseek.common.errors import ShotseekError
+from shotseek.common.text import quoted
 
 
 class TopicType(StrEnum):
@@ -12,6 +14,16 @@ class TopicType(StrEnum):
     CHARACTER = "character"
     OBJECT = "object"
     LOCATION = "location"
+
+
+def topic_type(written: str | None) -> TopicType | None:
+    """The type with this name, in any letter case. No name gives None, which leaves the type to the search."""
+    if not written:
+        return None
+    try:
+        return TopicType(str(written).strip().lower())
+    except ValueError:
+        raise ShotseekError(f"the type {quoted(written)} is unknown; use one of {', '.join(TopicType)}") from None
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,11 @@ class Example:
     box: Box | None = None
     polygon: tuple[tuple[float, float], ...] | None = None
 
+    @property
+    def files(self) -> list[Path]:
+        """All that is read for it."""
+        return [self.source, self.mask] if self.mask else [self.source]
+
 
 @dataclass(frozen=True)
 class Target:
@@ -32,6 +49,10 @@ class Target:
     examples: tuple[Example, ...] = ()
     type: TopicType | None = None
     person: str | None = None
+
+    def __post_init__(self) -> None:
+        # Programs give the type as a string too, and the search compares types by identity.
+        object.__setattr__(self, "type", topic_type(self.type))
 
 
 @dataclass(frozen=True)

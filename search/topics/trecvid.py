@@ -7,10 +7,10 @@ from pathlib import Path
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import quoted
 from shotseek.common.xml import Element
-from shotseek.search.topics.fields import topic_number, topic_type, within
+from shotseek.search.topics.fields import topic_number, within
 from shotseek.search.topics.paths import Finder
 from shotseek.search.topics.places import place_examples
-from shotseek.search.topics.topic import Example, Target, Topic, TopicType
+from shotseek.search.topics.topic import Example, Target, Topic, TopicType, topic_type
 
 ROLES = (TopicType.PERSON, TopicType.LOCATION, TopicType.OBJECT)  # the attributes that name a topic's targets
 

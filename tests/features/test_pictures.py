@@ -4,10 +4,12 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
+from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.features.pictures import encode_jpeg, read_picture, read_reduced, shrink
+from shotseek.features import pictures
+from shotseek.features.pictures import encode_jpeg, read_layers, read_picture, read_reduced, shrink
 from tests.clips import cut_short, difference, scene
 
 SCENE = cv2.GaussianBlur(scene(1), (0, 0), 2)
@@ -67,3 +69,25 @@ def test_bad_files_get_one_line(tmp_path):
     for name, reason in {"text.jpg": "is not a JPEG", "half.jpg": "cannot be read", "absent.jpg": "no such"}.items():
         with pytest.raises(ShotseekError, match=reason):
             read_picture(tmp_path / name)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif"])
+def test_a_window_read_in_strips_is_that_of_the_whole_upright_picture(tmp_path, monkeypatch, name, orientation):
+    monkeypatch.setattr(pictures, "STRIP_PIXELS", 2000)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    IMAGE.resize((640, 480)).save(tmp_path / name, exif=exif)
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(tmp_path / name)))[..., ::-1]
+    for side in None, 50:
+        window = read_layers(tmp_path / name, side, Box(32, 64, 400, 320))[0]
+        assert difference(window, shrink(upright[64:384, 32:432], side or 400)) < (3 if side else 0.001)
+
+
+def test_an_orientation_after_a_pngs_pixels(tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    IMAGE.save(path := tmp_path / "a.png")
+    data, chunk = path.read_bytes(), b"eXIf" + exif.tobytes()[6:]
+    path.write_bytes(data[:-12] + (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + data[-12:])
+    assert difference(read_picture(path), np.rot90(SCENE, -1)) == 0

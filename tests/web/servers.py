@@ -19,6 +19,7 @@ class Server:
     http: httpx.Client
     folder: Path
     """The working folder, which holds `index` and the saved topics and qrels."""
+    pid: int
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def serving(folder, *options):
             address = server.stdout.readline().decode().strip()
             assert address, log.read_text()
             with httpx.Client(base_url=address.partition("?")[0], trust_env=False, timeout=60) as http:
-                yield Server(address, http, folder)
+                yield Server(address, http, folder, server.pid)
         finally:
             server.terminate()
     assert "Traceback" not in log.read_text(), log.read_text()

@@ -1,12 +1,21 @@
 """What the server refuses."""
 
+import io
+import os
+import re
 import shutil
+import socket
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from shotseek import ShotseekError
 from shotseek.web.guard import check_exposure
+from tests.archives import build, film
+from tests.clips import scene
 from tests.web.servers import serving
 
 TOKEN = "a-token-for-this-test"
@@ -107,3 +116,44 @@ def test_a_token_guards_every_route(demo, tmp_path):
 def test_a_port_in_use_is_named(cli, server, demo, tmp_path):
     port = server.http.base_url.port
     assert f"port {port}" in cli("serve", "--index", demo.index, "--port", port, status=1, cwd=tmp_path).stderr
+
+
+def test_another_account_on_this_machine_needs_the_token(server):
+    if os.geteuid():
+        pytest.skip("needs the superuser, to open a connection as another account")
+
+    def status_for_another(path):
+        connection = HTTPConnection("localhost")
+        connection.sock = socket.socket()
+        os.fchown(connection.sock.fileno(), 12345, -1)
+        connection.sock.connect((server.http.base_url.host, server.http.base_url.port))
+        connection.request("GET", path)
+        with connection.sock:
+            return connection.getresponse().status
+
+    token = re.search(r"\?token=\S+", (server.folder / "server.log").read_text())[0]
+    assert [status_for_another(path) for path in ("/api/library", f"/{token}")] == [401, 303]
+
+
+def test_other_footage_at_a_files_path_is_never_shown_for_it(tmp_path):
+    build(film(tmp_path / "a.mp4", 1), tmp_path / "index")
+    routes = ("/media/video?file=a", "/media/clip?shot=a_1", "/media/picture?file=a", "/api/playback?shot=a_1")
+    with serving(tmp_path) as server:
+        assert {server.http.get(route).status_code for route in routes} == {200}
+        film(tmp_path / "a.mp4", 2)
+        assert all("not the file that was indexed" in server.http.get(route).text for route in routes)
+        build(tmp_path / "a.mp4", tmp_path / "index")
+        assert all("not the file that was indexed" in server.http.get(route).text for route in routes)
+        assert {file["id"] for file in server.http.get("/api/library").json()["files"] if file["offline"]} == {"a"}
+
+
+def test_a_huge_upload_is_decoded_by_one_request_at_a_time(demo, tmp_path):
+    shutil.copytree(demo.index, tmp_path / "index")
+    content = io.BytesIO()
+    Image.fromarray(scene(1)).resize((12_000, 9_000), Image.Resampling.NEAREST).save(content, "PNG", compress_level=1)
+    with serving(tmp_path) as server, ThreadPoolExecutor(8) as threads:
+        upload = server.http.post("/api/uploads", content=content.getvalue()).json()["upload"]
+        routes = [f"/media/picture?upload={upload}"] * 6 + [f"/api/example?upload={upload}"]
+        assert {answer.status_code for answer in threads.map(server.http.get, routes)} == {200}
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
+    assert int(peak) * 1024 < 1.5e9

@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse
 from shotseek import ShotseekError
 from shotseek.media import clip_span, example_jpeg, plays_in_browser, write_clip
 from shotseek.records import File
-from shotseek.web.context import Here, as_json, described
+from shotseek.web.context import Context, Here, as_json, described
 from shotseek.web.queries import Number, Source
 
 PICTURE_SIDE = 1600
@@ -44,13 +44,13 @@ def playback(here: Here, shot: str, time: Number = 0) -> Response:
     """How to play this moment: from the file itself if `direct`, or else from the clip that covers `span`."""
     file = here.library.index.file_of(shot)
     span = clip_span(here.library.index.shot(shot), time)
-    return as_json({"file": described(file), "direct": _plays(file.path, _stamp(file)), "span": span})
+    return as_json({"file": described(file), "direct": _plays(file.path, _stamp(here, file)), "span": span})
 
 
 @router.get("/media/video")
 def video(here: Here, file: str) -> Response:
     found = here.library.file(file)
-    if not _plays(found.path, _stamp(found)):
+    if not _plays(found.path, _stamp(here, found)):
         raise ShotseekError(f"browsers cannot play {found.path.name} as it is: ask for a clip")
     return FileResponse(found.path, media_type="video/webm" if found.path.suffix.lower() == ".webm" else "video/mp4")
 
@@ -61,7 +61,9 @@ def clip(here: Here, shot: str, time: Number = 0) -> Response:
     if file.still:
         raise ShotseekError(f"{file.path.name} is a picture, and has no clip")
     span = clip_span(here.library.index.shot(shot), time)
-    path = here.clips.keep(repr((file.id, _stamp(file), span)).encode(), lambda out: write_clip(file.path, *span, out))
+    path = here.clips.keep(
+        repr((file.id, _stamp(here, file), span)).encode(), lambda out: write_clip(file.path, *span, out)
+    )
     return FileResponse(path, media_type="video/mp4")
 
 
@@ -69,10 +71,9 @@ def _jpeg(content: bytes) -> Response:
     return Response(content, headers=KEEP, media_type="image/jpeg")
 
 
-def _stamp(file: File) -> tuple[int, int]:
-    if not file.path.is_file():
-        raise ShotseekError(f"{file.path} is not there now. Connect its drive, or index it from its new place.")
-    status = file.path.stat()
+def _stamp(here: Context, file: File) -> tuple[int, int]:
+    """Changes when the file does. Footage that is offline, or that other footage has replaced, is refused."""
+    status = here.library.index.media_of(file.id).stat()
     return status.st_mtime_ns, status.st_size
 
 

@@ -6,12 +6,16 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi import Query as InAddress
 
-from shotseek import Example
+from shotseek import Example, ShotseekError
 from shotseek.exports import hits_csv
+from shotseek.features.pictures import decoding_bytes
 from shotseek.media import example_size
 from shotseek.web.context import Here, as_json, described
 from shotseek.web.guard import UPLOAD_ROUTE
 from shotseek.web.queries import Query, Search, Source, Strict
+
+MAX_DECODING_BYTES = 800_000_000
+"""Of an upload: 200 megapixels in most formats."""
 
 router = APIRouter()
 
@@ -29,6 +33,8 @@ async def _body(request: Request) -> bytes:
 def upload(here: Here, picture: Annotated[bytes, Depends(_body)]) -> Response:
     def write(path: Path) -> None:
         path.write_bytes(picture)
+        if decoding_bytes(path) > MAX_DECODING_BYTES:
+            raise ShotseekError("this picture has too many pixels for its format: send a smaller copy, or a JPEG")
         example_size(Example(path))  # what cannot be read is not kept
 
     return as_json({"upload": here.uploads.keep(picture, write).name})

@@ -1,5 +1,6 @@
 """The sliding-window face detector: a linear template over HOG cells, at every scale (after Dalal and Triggs)."""
 
+import io
 import math
 import zipfile
 from collections.abc import Iterator
@@ -12,7 +13,6 @@ import numpy as np
 from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.common.files import replacing
 from shotseek.features.classical.grid import resized
 from shotseek.features.faces.face import Face
 from shotseek.features.faces.reference.hog_features import CELL_SIZES, CHANNELS, WINDOW, hog
@@ -54,9 +54,11 @@ class HogModel:
     def cell(self) -> int:
         return WINDOW // int(self.weights.shape[-1])
 
-    def save(self, file: Path) -> None:
-        with replacing(file) as draft, draft.open("wb") as stream:
-            np.savez(stream, weights=self.weights, bias=self.bias, threshold=self.threshold)
+    def to_bytes(self) -> bytes:
+        """The content of the file that `load` reads."""
+        content = io.BytesIO()
+        np.savez(content, weights=self.weights, bias=self.bias, threshold=self.threshold)
+        return content.getvalue()
 
     @classmethod
     def load(cls, file: Path) -> "HogModel":

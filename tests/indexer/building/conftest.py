@@ -21,7 +21,7 @@ def original_archive(tmp_path_factory):
     still(home / "media/p.png", 5)
     still(home / "media/q.png", 6)
     build(home / "media", home / "index")
-    return home.rename(home.with_name("moved"))  # so that each copy follows its own media
+    return home
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 The people are one face in different tints, which the test's own ONNX model tells apart.
 """
 
+import json
 import shutil
 
 import cv2
@@ -72,7 +73,7 @@ def original(tmp_path_factory):
     scenes(home / "media/b.mp4", "grb", 10)
     build(home / "media", home / "index", face_model=home.parent / "own")
     shutil.rmtree(home.parent / "own")  # the index keeps a copy
-    return home.rename(home.with_name("moved"))
+    return home
 
 
 @pytest.fixture
@@ -125,17 +126,54 @@ def test_other_footage_in_a_files_place_does_not_inherit_its_names(places):
     media, index = places
     Index(index).people.name("a_1.1", "Ruby")
     build(scenes(media / "a.mp4", "bgr", 30), index)
-    assert {shot for shot, name in cast_of(index).items() if name} == {"a_3", "b_2"}
+    new = [shot.shot for shot in Index(index).shots() if shot.path == media / "a.mp4"]
+    assert {shot for shot, name in cast_of(index).items() if name} == {"a_1", "b_2", new[2]}
 
 
-def test_a_photo_that_is_saved_again_keeps_its_name(tmp_path):
-    photo, index = tmp_path / "p.jpg", tmp_path / "index"
-    cv2.imwrite(photo, portrait("r", 1))
-    build(photo, index)
-    Index(index).people.name("p.1", "Ruby")
-    cv2.imwrite(photo, portrait("r", 1), [cv2.IMWRITE_JPEG_QUALITY, 80])
-    assert build(photo, index).indexed == 1
+@pytest.mark.parametrize("named_at", [95, 80])
+def test_a_photo_that_is_saved_again_keeps_its_name_in_any_index(tmp_path, named_at):
+    photo, index, other = tmp_path / "p.jpg", tmp_path / "index", tmp_path / "other"
+    for quality in 95, 80, 70:
+        cv2.imwrite(photo, portrait("r", 1), [cv2.IMWRITE_JPEG_QUALITY, quality])
+        assert build(photo, index).indexed == 1
+        if quality == named_at:
+            Index(index).people.name("p.1", "Ruby")
     assert cast_of(index) == {"p": "Ruby"}
+    build(photo, other)
+    shutil.copy(index / "people.json", other)
+    assert cast_of(other) == {"p": "Ruby"}
+    remove_files(photo, index)
+    build(photo, index)
+    assert cast_of(index) == {"p": "Ruby"}
+
+
+def test_splitting_off_every_track_does_not_lose_the_name(places):
+    _, index = places
+    Index(index).people.name("a_1.1", "Ruby")
+    with pytest.raises(ShotseekError, match="all the tracks of Ruby"):
+        Index(index).people.split("a_1.1", "b_2.1")
+    assert cast_of(index)["a_1"] == "Ruby"
+
+
+@pytest.mark.parametrize(
+    "person",
+    [
+        "Ruby",
+        {"name": 5, "anchors": []},
+        {"name": "Ruby", "anchors": "abcdef"},
+        {"name": "Ruby", "anchors": [["a", "0.5", 0, 0, 1, 1]]},
+        {"name": "Ruby", "anchors": [[["a"], 0.5, 0, 0, 1, 1]]},
+        {"name": "Ruby", "anchors": [["a", None, 0, 0, 1, 1]]},
+        {"name": "Ruby", "anchors": [["a", 10**400, 0, 0, 1, 1]]},
+        {"name": "Ruby", "anchors": [["a", 0, 0]]},
+    ],
+)
+def test_a_wrong_type_among_the_edits_is_named(original, tmp_path, person):
+    index = shutil.copytree(original / "index", tmp_path / "index")
+    (index / "people.json").write_text(json.dumps({"people": [person]}))
+    for attempt in Index, check_index:
+        with pytest.raises(ShotseekError, match=r"people\.json is damaged \("):
+            attempt(index)
 
 
 @pytest.mark.parametrize("name", ["", " ", "x" * 201, "a\x1b[2J", "\udcff", "a_2.1"])

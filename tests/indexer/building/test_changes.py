@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from shotseek import Index, ShotseekError, check_index
-from shotseek.indexer.building import ledger
+from shotseek.indexer.building import publisher
 from tests.archives import build, files_in, film, ids, still, top
 from tests.clips import cut_short
 
@@ -15,12 +15,12 @@ IDS = ["a_1", "a_2", "b_1", "b_2", "p", "q"]
 
 def test_only_new_and_changed_files_are_decoded(archive, spy):
     film(archive.media / "c.mp4", 7)
-    film(archive.media / "b.mp4", 8, 9, 10)
-    still(archive.media / "q.png", 11)
+    film(archive.media / "b.mp4", 3, 4, 10)
+    (archive.media / "q.png").write_bytes((archive.media / "q.png").read_bytes() + b"retagged")
     os.utime(archive.media / "a.mp4")
     summary = build(archive.media, archive.index)
     assert (summary.indexed, summary.unchanged, spy.decoded()) == (3, 2, {"b.mp4", "c.mp4", "q.png"})
-    assert [top(archive.index, seed).shot for seed in (1, 5, 7, 10, 11)] == ["a_1", "p", "c_1", "b_3", "q"]
+    assert [top(archive.index, seed).shot for seed in (1, 5, 7, 10, 6)] == ["a_1", "p", "c_1", "b_3", "q"]
     assert len(list(archive.index.glob("parts/*"))) == check_index(archive.index).parts
 
 
@@ -47,7 +47,7 @@ def test_files_of_one_size_and_time_are_told_apart(tmp_path):
     build(tmp_path / "media", tmp_path / "index")
     second.replace(first)
     build(tmp_path / "media", tmp_path / "index")
-    assert ids(tmp_path / "index") == ["2"]
+    assert top(tmp_path / "index", 1).path.name == "1 (offline).bmp"
     assert top(tmp_path / "index", 2).path == first
 
 
@@ -58,6 +58,18 @@ def test_an_index_moves_alone_or_with_its_media(archive, tmp_path):
     index = (home / "index").rename(tmp_path / "index")
     assert top(index, 3).path == home / "media/b.mp4"
     assert build(home / "media", index).indexed == 0
+
+
+def test_a_copy_of_an_index_with_its_media_is_of_the_copied_media(archive, tmp_path):
+    home = shutil.copytree(archive.media.parent, tmp_path / "copy")
+    assert top(home / "index", 3).path == home / "media/b.mp4"
+    assert (build(home / "media", home / "index").unchanged, ids(home / "index")) == (4, IDS)
+
+
+def test_an_index_that_lands_beside_namesakes_keeps_to_its_own_media(archive, tmp_path):
+    film(tmp_path / "other/media/b.mp4", 8)
+    index = shutil.copytree(archive.index, tmp_path / "other/index")
+    assert top(index, 3).path == archive.media / "b.mp4"
 
 
 def test_a_copy_gets_ids_of_its_own_and_a_link_does_not(archive, tmp_path):
@@ -104,7 +116,7 @@ def test_the_whole_file_replaces_a_partial_copy(tmp_path):
 
 
 def test_finished_files_can_be_searched_while_the_rest_are_indexed(tmp_path, monkeypatch):
-    monkeypatch.setattr(ledger, "FIRST_PUBLISHING", 0)
+    monkeypatch.setattr(publisher, "FIRST_PUBLISHING", 0)
     monkeypatch.setattr("shotseek.indexer.building.tasks.BATCH", 2)
     for seed in range(6):
         still(tmp_path / f"media/{seed}.png", seed)

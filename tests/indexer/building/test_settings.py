@@ -7,7 +7,7 @@ import socket
 import onnxruntime
 import pytest
 
-from shotseek import Index, ShotseekError, list_models
+from shotseek import Index, ShotseekError, check_index, list_models
 from shotseek.indexer.storage.parts import read_tables
 from tests.archives import build, files_in, film, ids, still, top
 from tests.clips import pan, write_video
@@ -27,7 +27,7 @@ def test_new_settings_describe_every_file_again(tmp_path):
     index = tmp_path / "index"
     videos = [write_video(tmp_path / f"{seed}.mp4", pan(seed, 10, (320, 240))) for seed in range(2)]
     build(videos, index, resolution=160)
-    write_video(videos[1], pan(2, 10, (320, 240)))
+    write_video(videos[1], pan(1, 10, (320, 240)), options={"crf": "28"})
     meanwhile = []
     summary = build(videos[0], index, resolution=200, progress=lambda _: meanwhile.append(Index(index).info()))
     assert {(info.settings["resolution"], info.shots) for info in meanwhile} == {(160, 2)}
@@ -50,12 +50,41 @@ def test_new_settings_need_every_file(archive, tmp_path):
     assert top(archive.index, 3).shot == "b_1"
 
 
-def test_a_file_that_fails_under_new_settings_leaves_no_old_descriptors(archive):
-    old = set(archive.index.glob("parts/*"))
-    (archive.media / "a.mp4").write_text("ruined")
-    assert list(build(archive.media, archive.index, resolution=320).skipped) == [str(archive.media / "a.mp4")]
-    assert ids(archive.index) == ["b_1", "b_2", "p", "q"]
-    assert old.isdisjoint(archive.index.glob("parts/*"))
+@pytest.mark.parametrize("failure", ["ruined", "crash"])
+def test_new_settings_never_go_live_at_the_cost_of_a_file(archive, spy, cli, failure):
+    video, before = archive.media / "a.mp4", ids(archive.index)
+    whole = video.read_bytes()
+    video.write_text("ruined") if failure == "ruined" else spy.trap("a.mp4", "os._exit(1)")
+    still(archive.media / "r.png", 7)
+    summary = build(archive.media, archive.index, resolution=320)
+    assert summary.out_of_date == list(summary.skipped) == [str(video)]
+    assert (ids(archive.index), Index(archive.index).info().settings["resolution"]) == ([*before, "r"], 640)
+    assert top(archive.index, 2).shot == "a_2"
+    assert "out of date" in cli("info", "--index", archive.index).stdout
+
+    video.write_bytes(whole)
+    spy.reset()
+    assert build(archive.media, archive.index, resolution=320).skipped == {}
+    assert "b.mp4" not in spy.decoded() or failure == "ruined"  # what the first try had finished
+    assert (ids(archive.index), Index(archive.index).info().settings["resolution"]) == ([*before, "r"], 320)
+    assert len(list(archive.index.glob("parts/*"))) == check_index(archive.index).parts
+
+
+def test_media_that_is_all_unreadable_leaves_the_index_as_it_was(archive, cli):
+    parts, before = files_in(archive.index / "parts"), ids(archive.index)
+    for file in archive.media.iterdir():
+        file.write_bytes(bytes(file.stat().st_size))
+    said = cli("index", archive.media, "--index", archive.index, "--resolution", 320, status=1).stderr
+    assert said.count("Out of date") == 4 and "keeps its settings" in said
+    assert (files_in(archive.index / "parts"), ids(archive.index)) == (parts, before)
+
+
+def test_another_profile_keeps_what_the_user_chose(tmp_path):
+    picture, index = still(tmp_path / "p.png", 1), tmp_path / "index"
+    build(picture, index, profile="classic", resolution=320, detector="haar-skin")
+    build(picture, index, profile="plain")
+    settings = Index(index).info().settings
+    assert [settings[name] for name in ("resolution", "detector", "selector")] == [320, "haar-skin", "quality"]
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from shotseek.common.errors import ShotseekError
+from shotseek.common.fingerprints import fingerprint
 from shotseek.features.pictures import encode_jpeg
-from shotseek.indexer.media.discovery import find_media, fingerprint, is_still
+from shotseek.indexer.media.discovery import find_media, is_still
 from tests.clips import scene
 
 

@@ -25,6 +25,8 @@ function problems(title, reasons) {
 export async function libraryPage() {
   const { info, files } = await getLibrary({ fresh: true });
   const list = h("div");
+  const outOfDate = new Set(info.out_of_date);
+  const skipped = (isKept) => Object.fromEntries(Object.entries(info.skipped).filter(([path]) => outOfDate.has(path) === isKept));
 
   function draw(text) {
     const shown = files.filter((file) => `${file.path} ${file.title}`.toLowerCase().includes(text.trim().toLowerCase()));
@@ -40,5 +42,6 @@ export async function libraryPage() {
       h("span.spacer"),
       h("input", { type: "search", placeholder: "Filter by name", "aria-label": "Filter by name", oninput: (event) => draw(event.target.value) })),
     info.notice && h("p.banner", {}, info.notice),
-    problems("skipped", info.skipped), problems("indexed only in part", info.damaged), list);
+    problems("skipped", skipped(false)), problems("out of date, and kept as indexed before", skipped(true)),
+    problems("offline, with other footage in the same place", info.displaced), problems("indexed only in part", info.damaged), list);
 }
