@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -82,15 +81,15 @@ def test_an_xml_run_is_as_nist_has_them(index):
 
 def test_pipes_and_redirections_are_written_to(index):
     os.mkfifo("pipe")
-    with ThreadPoolExecutor() as threads:
-        content = threads.submit(Path("pipe").read_text)
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
         index.search("topics.toml", "pipe")
-    assert content.result().startswith("1 Q0 a_1 ") and Path("pipe").is_fifo()
+        content = pipe.read()
+    assert content.startswith("1 Q0 a_1 ") and Path("pipe").is_fifo()
     assert not Path("pipe.settings.json").exists()
     with Path("theirs.run").open("a") as log:
         command = [Path(sys.executable).with_name("shotseek"), "search", "topics.toml", "--out", "/dev/stdout"]
         subprocess.run(command, stdout=log, check=True)
-    assert Path("theirs.run").read_text() == "1 Q0 a_1 1 0.5 theirs\n" + content.result()
+    assert Path("theirs.run").read_text() == "1 Q0 a_1 1 0.5 theirs\n" + content
 
 
 @pytest.mark.parametrize("name", ["sheet.jpg", "sheet.png"])
