@@ -18,7 +18,7 @@ from shotseek.features.faces.detectors import load_detector
 from shotseek.features.faces.face import FaceDetector
 from shotseek.features.faces.reference.hog import HogModel, HogSettings
 from shotseek.features.faces.reference.hog_features import WINDOW
-from shotseek.features.pictures import is_picture, read_reduced
+from shotseek.features.pictures import FORMAT_NAMES, is_picture, read_reduced
 from shotseek.paths import model_folder
 
 __all__ = ["HogSettings", "detect_faces", "detection_line", "plot_detectors", "score_detector", "train_detector"]
@@ -105,7 +105,7 @@ def _pictures(paths: Sequence[Path]) -> list[Path]:
             raise ShotseekError(f"{path}: no such file or folder. Check the path.")
         inside = [file for file in sorted(path.rglob("[!.]*")) if is_picture(file)] if path.is_dir() else [path]
         if not inside:
-            raise ShotseekError(f"{path} has no pictures: give a folder of JPEG, PNG, BMP, WebP or TIFF files")
+            raise ShotseekError(f"{path} has no pictures: give a folder of {FORMAT_NAMES} files")
         files += inside
     return files
 

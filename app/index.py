@@ -15,6 +15,7 @@ from shotseek.common.threads import single_threaded_blas
 from shotseek.eval.qrels import Qrels, read_qrels
 from shotseek.eval.runs import MAX_SHOTS
 from shotseek.features.models.runtime import Runtime
+from shotseek.indexer.building.left_out import totals
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.storage.manifest import FORMAT
 from shotseek.indexer.storage.store import Store
@@ -191,4 +192,6 @@ class Index:
             damaged={source.path: source.damage for source in manifest.sources if source.damage},
             out_of_date=manifest.out_of_date,
             displaced={source.path: source.displaced_from for source in manifest.sources if source.displaced_from},
+            left_out=totals(manifest.left_out),
+            subtitle_notices=manifest.subtitle_notices,
         )

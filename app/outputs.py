@@ -5,9 +5,10 @@ from itertools import chain
 from pathlib import Path
 
 from shotseek.common.outputs import Output
+from shotseek.indexer.media.suffixes import SUBTITLE_SUFFIXES
 from shotseek.indexer.storage.manifest import read_manifest
 from shotseek.indexer.storage.store import Store
-from shotseek.indexer.text import subtitles
+from shotseek.indexer.subtitles.sidecars import sidecars
 
 
 def check_output(output: Output, index_folder: Path, inputs: Iterable[Path | None] = ()) -> None:
@@ -22,10 +23,10 @@ def _index_files_like(path: Path, store: Store) -> Iterator[Path]:
         yield real
     names = {path.name.casefold(), real.name.casefold()}
     size = path.stat().st_size
-    is_subtitles = real.suffix.lower() in subtitles.SUFFIXES
+    is_subtitles = real.suffix.lower() in {*SUBTITLE_SUFFIXES, ".xml"}
     manifest = read_manifest(store.folder)
     for source in (*manifest.sources, *manifest.lost):
         if source.size == size or source.file.name.casefold() in names:
             yield source.file
         if is_subtitles and source.subtitles and source.file.parent.is_dir():
-            yield from subtitles.sidecars(source.file)
+            yield from sidecars(source.file)

@@ -79,6 +79,10 @@ class Info:
     """Those of the skipped files that the index has, and goes on searching as they were."""
     displaced: dict[str, str]
     """For each file whose place other footage has taken, by the name that it has now: that place."""
+    left_out: dict[str, int]
+    """How much the indexed folders hold that looks like media and is not read, by suffix or other kind."""
+    subtitle_notices: list[str]
+    """The subtitle files and streams that could not be used, each with the cause."""
 
 
 def shot_record(index: Snapshot, number: int) -> Shot:

@@ -4,6 +4,7 @@ python -m benchmarks.fuzz SECONDS [PARSER...] [--seed N]
 """
 
 import argparse
+import math
 import random
 import re
 import sys
@@ -19,8 +20,13 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.tables import number, read_rows, text
 from shotseek.evaluation import evaluate
 from shotseek.indexer.shots.tables import read_shot_table
-from shotseek.indexer.text.subtitles import read_cues, speech_by_shot
-from shotseek.indexer.text.whoosh_index import ShotText, search_text, snippet, write_text_index
+from shotseek.indexer.subtitles import caption_data
+from shotseek.indexer.subtitles.captions import track_of
+from shotseek.indexer.subtitles.cea608 import Pair, decode_captions
+from shotseek.indexer.subtitles.cues import Cue, cues_by_shot
+from shotseek.indexer.subtitles.files import read_subtitles
+from shotseek.indexer.text.quotes import quote
+from shotseek.indexer.text.whoosh_index import ShotText, phrases, search_text, write_text_index
 from shotseek.search.topics.files import parse_source, read_topics
 
 QRELS = "1 0 s1 1\n1 0 s2 -1\n2 0 s1 0\n"
@@ -48,10 +54,30 @@ SHOT_TABLES = [
     "startframe\tstarttime\tendframe\tendtime\n0\t0.0\t9\t0.36\n10\t0.4\t20\t0.8\n",
 ]
 COLLECTION = "<VideoFileList><VideoFile><id>1</id><filename>a.mp4</filename><use>test</use></VideoFile></VideoFileList>"
-SUBTITLES = [
+SUBRIP = [
     "1\n00:00:01,000 --> 00:00:02,500\n<i>Good</i> {\\an8}day\n\n2\n00:00:03,000 --> 00:00:04,000\nCafé\n",
     "WEBVTT\n\nNOTE a\n\nname\n00:01.000 --> 00:02.500 line:0\n<v A>1 &lt; <00:02.000>2\n",
+    "0:00:01.000,0:00:02.500\nGood\nday\n\n0:00:02.500,0:00:04.000\nday\nto you\n",
 ]
+SUBSTATION = "[Events]\nFormat: Start, End, Text\nDialogue: 0:00:01.00,0:00:02.50,{\\p1}m 0{\\p0}Good,\\Nday\n"
+TTML = """<tt frameRate="30" frameRateMultiplier="1000 1001" tickRate="10" timeBase="smpte" lang="en"><body>
+<div begin="5t" timeContainer="seq"><p begin="00:00:01:15" dur="2s">Good<br/><span begin="3f">day</span></p>
+<p end="00:00:04.5">to you</p></div></body></tt>"""
+CAPTION_CODES = [
+    "\x14 ",
+    "\x14p",
+    "a~",
+    "\x12$",
+    "\x117",
+    "\x14/",
+    "\x1c%",
+    "b ",
+    "\x14!",
+    "\x14-",
+    "\x01\x03",
+    "\x14,",
+]
+CLOSED_CAPTIONS = "GA94\x03\x4c " + "".join(f"\x04{code}" for code in CAPTION_CODES)
 SPLINTERS = [
     *(piece.encode() for piece in "\0\t\n\r \"',;#<>&[]{}\\/@:.-=\ufeff\u2028²٣é"),
     *(b"\xff\xfe", b"\xc3", b"nan", b"inf", b"1e999", b"-1", b"0", b"true", b"[]", b"{}", b'""', b"..", b"\\u0000"),
@@ -67,7 +93,24 @@ def read_shots(shots: Path | None, collection: Path | None) -> None:
 def search(path: Path) -> None:
     words = path.read_text(errors="surrogateescape")
     search_text([path.with_name("shard")], words, any_word=len(words) % 2 == 0)
-    snippet(words + SAID, words)
+    quote([[Cue(0, 1, words), Cue(1, 2, SAID)]], phrases(words))
+
+
+def read_speech(path: Path) -> None:
+    for track in read_subtitles(path).tracks:
+        cues_by_shot(track, [(0, 2), (2, 9)])
+        assert all(cue.text and "\n" not in cue.text and cue.start <= cue.end < math.inf for cue in track)
+
+
+def read_closed_captions(path: Path) -> None:
+    """The bytes get their parity here, or most changes would only be dropped."""
+    data = path.read_bytes()
+    triples = caption_data.atsc_triples(data, True) + b"".join(caption_data.dvd_triples(caption_data.DVD_MARK + data))
+    pairs = [
+        Pair(time, kind % 2, *(byte ^ (byte.bit_count() + 1) % 2 << 7 for byte in pair))
+        for time, (kind, *pair) in enumerate(caption_data.valid_pairs(triples))
+    ]
+    list(map(track_of, decode_captions(pairs)))
 
 
 PARSERS: dict[str, tuple[Callable[[Path], object], list[str]]] = {
@@ -82,7 +125,10 @@ PARSERS: dict[str, tuple[Callable[[Path], object], list[str]]] = {
     "sources": (lambda path: parse_source(path.read_text(errors="surrogateescape")), ["clip.mp4@1:02:03.5"]),
     "shot-tables": (lambda path: read_shots(path, None), SHOT_TABLES),
     "collection": (lambda path: read_shots(None, path), [COLLECTION]),
-    "subtitles": (lambda path: speech_by_shot(read_cues(path), [(0, 2), (2, 9)]), SUBTITLES),
+    "subrip": (read_speech, SUBRIP),
+    "substation": (read_speech, [SUBSTATION]),
+    "ttml": (read_speech, [TTML]),
+    "closed-captions": (read_closed_captions, [CLOSED_CAPTIONS]),
     "queries": (search, [SAID]),
 }
 
@@ -129,7 +175,7 @@ def main() -> None:
         folder = Path(scratch)
         (folder / "qrels").write_text(QRELS)
         (folder / "run").write_text(RUN)
-        write_text_index(folder / "shard", [ShotText(0, SAID, "a.mp4")])
+        write_text_index(folder / "shard", [ShotText(0, [SAID], "a.mp4")])
         passed = [fuzz(name, options.seconds, options.seed, folder / "a.txt") for name in options.parsers or PARSERS]
     sys.exit(not all(passed))
 

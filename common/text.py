@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 
 from shotseek.common.errors import ShotseekError
@@ -50,3 +51,8 @@ def folded(name: str) -> str:
 def file_key(path: str) -> str:
     """What names a file in a list of labels, which may have been made on another system: no folder, no letter case."""
     return folded(PureWindowsPath(path).name)
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    """As in "12 × .cr2, 1 × .psd"."""
+    return ", ".join(f"{count:,} × {kind}" for kind, count in counts.items())

@@ -24,7 +24,13 @@ class Element:
     tag: str
     attributes: dict[str, str]
     children: list["Element"] = field(default_factory=list)
-    pieces: list[str] = field(default_factory=list)
+    content: list["str | Element"] = field(default_factory=list)
+    """Its text and its children, in the file's order."""
+
+    @property
+    def text(self) -> str:
+        """Its own, without its children's."""
+        return "".join(piece for piece in self.content if isinstance(piece, str))
 
     def all(self, tag: str) -> Iterator["Element"]:
         """The elements of that name at any depth, this one included, in the file's order."""
@@ -36,7 +42,7 @@ class Element:
     def get(self, name: str) -> str:
         """The attribute of that name, or else the text of such a child, or else ''."""
         name = name.lower()
-        texts = ("".join(child.pieces) for child in self.children if child.tag == name)
+        texts = (child.text for child in self.children if child.tag == name)
         return (self.attributes.get(name) or next(texts, "")).strip()
 
     def need(self, name: str) -> str:
@@ -85,10 +91,11 @@ class _Builder:
         if len(self.open) > MAX_DEPTH:
             raise element.error(f"elements are nested over {MAX_DEPTH} deep; close each one")
         self.open[-1].children.append(element)
+        self.open[-1].content.append(element)
         self.open.append(element)
 
     def data(self, text: str) -> None:
-        self.open[-1].pieces.append(text)
+        self.open[-1].content.append(text)
 
     def end(self, _tag: str) -> None:
         self.open.pop()

@@ -1,24 +1,35 @@
 """Reading, reducing and encoding still pictures."""
 
+import io
 import math
 import os
+import struct
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
 from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
+from shotseek.features.colour_profiles import in_srgb
 from shotseek.features.turn import Turn
 
-FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF")
+FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "GIF", "AVIF", "HEIF")
+FORMAT_NAMES = "JPEG, PNG, HEIC, AVIF, WebP, GIF, BMP or TIFF"
+ANIMATED_FORMATS = ("GIF", "WEBP", "PNG", "AVIF")
+END_OF_JPEG = b"\xff\xd9"
+MISSING_LEVEL = 128
+"""What a JPEG decoder fills in after the data has ended."""
 MAX_PIXELS = 200_000_000
 BACKDROP = 128
 """The grey that shows through transparent pixels: both black and white artwork stand out from it."""
@@ -41,43 +52,62 @@ STRIP_PIXELS = 1_000_000
 """A decoded picture is converted and reduced in strips of this size, so that it is never copied whole."""
 _LARGE_PICTURE = Lock()
 
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns above its limit and refuses at twice that, so it now speaks up only where `check_size` refuses anyway.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 # glibc keeps freed blocks of up to 32 MB for the thread that used them, so each of a server's would keep a picture.
 Image.core.set_block_size(2**26)  # type: ignore[attr-defined]
 
 
+class Layers(NamedTuple):
+    picture: Picture
+    opacity: Array | None
+    """(height, width) uint8, if the file has it."""
+    full_size: tuple[int, int]
+    """The whole picture's upright width and height."""
+    is_cut_short: bool = False
+    """Whether the file ends before the picture does. What is missing is grey, or blurred in a progressive JPEG."""
+
+
 def read_picture(path: Path) -> Picture:
     """The whole picture, upright."""
-    return read_layers(path)[0]
+    return read_layers(path).picture
 
 
 def read_reduced(path: Path, max_side: int) -> tuple[Picture, tuple[int, int]]:
     """The picture within `max_side` pixels, and its full upright width and height."""
-    picture, _, size = read_layers(path, max_side)
-    return picture, size
+    layers = read_layers(path, max_side)
+    return layers.picture, layers.full_size
 
 
-def read_layers(
-    path: Path, max_side: int | None = None, window: Box | None = None
-) -> tuple[Picture, Array | None, tuple[int, int]]:
-    """As `read_reduced`, with the (h, w) uint8 opacity in between if the file has one.
+def read_layers(path: Path, max_side: int | None = None, window: Box | None = None) -> Layers:
+    """The picture, upright, in sRGB and within `max_side` pixels. Of an animation, the first frame.
 
     With a `window`, in whole upright pixels, only that part of the picture is given.
     """
     with _opened(path) as image:
-        width, height = _upright_size(image)
-        window = window or Box(0, 0, width, height)
-        size = fitted(int(window.w), int(window.h), max_side)
-        plain = _decoded(image, window, size)
-    opacity = None
-    if plain.mode == "RGBA":
-        opacity = np.asarray(plain.getchannel("A"))
-        backdrop = Image.new("RGB", size, (BACKDROP,) * 3)
-        backdrop.paste(plain, mask=plain)
-        plain = backdrop
-    picture = cv2.cvtColor(np.asarray(plain), cv2.COLOR_GRAY2BGR if plain.mode == "L" else cv2.COLOR_RGB2BGR)
-    return picture, opacity, (width, height)
+        try:
+            return _layers(image, max_side, window)
+        except OSError as error:
+            if not isinstance(image, JpegImageFile) or "truncated" not in str(error):
+                raise
+        image.close()
+        # Pillow's own switch for this would change how the user's whole program reads pictures.
+        with Image.open(io.BytesIO(path.read_bytes() + END_OF_JPEG), formats=["JPEG"]) as mended:
+            is_progressive = "progressive" in mended.info
+            layers = _layers(mended, max_side, window)
+    corners = layers.picture[[0, 0, -1, -1], [0, -1, 0, -1]]
+    has_grey_corner = bool((corners == MISSING_LEVEL).all(axis=1).any())
+    return layers._replace(is_cut_short=is_progressive or has_grey_corner)
+
+
+def is_animation(path: Path) -> bool:
+    """Whether the file is a GIF, WebP, PNG or AVIF of several frames."""
+    try:
+        with _opened(path) as image:
+            return image.format in ANIMATED_FORMATS and bool(getattr(image, "is_animated", False))
+    except ShotseekError:
+        return False
 
 
 def decoding_bytes(path: Path) -> int:
@@ -141,9 +171,10 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise _too_large(path) from error
     except UnidentifiedImageError as error:
-        raise ShotseekError(f"{path} is not a JPEG, PNG, BMP, WebP or TIFF picture. Save it as one.") from error
-    except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:
-        raise ShotseekError(f"{path} cannot be read ({error}). Check that it opens in a picture viewer.") from error
+        raise ShotseekError(f"{path} is not a {FORMAT_NAMES} picture. Save it as one.") from error
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError, RuntimeError, IndexError, struct.error) as error:
+        reason = " ".join(str(error).split())
+        raise ShotseekError(f"{path} cannot be read ({reason}). Check that it opens in a picture viewer.") from error
 
 
 def _too_large(path: Path) -> ShotseekError:
@@ -175,6 +206,20 @@ def _has_late_metadata(image: PngImageFile) -> bool:
     return False
 
 
+def _layers(image: Image.Image, max_side: int | None, window: Box | None) -> Layers:
+    full_size = _upright_size(image)
+    window = window or Box(0, 0, *full_size)
+    plain = _decoded(image, window, fitted(int(window.w), int(window.h), max_side))
+    opacity = None
+    if plain.mode == "RGBA":
+        opacity = np.asarray(plain.getchannel("A"))
+        backdrop = Image.new("RGB", plain.size, (BACKDROP,) * 3)
+        backdrop.paste(plain, mask=plain)
+        plain = backdrop
+    picture = cv2.cvtColor(np.asarray(plain), cv2.COLOR_GRAY2BGR if plain.mode == "L" else cv2.COLOR_RGB2BGR)
+    return Layers(picture, opacity, full_size)
+
+
 def _decoded(image: Image.Image, window: Box, size: tuple[int, int]) -> Image.Image:
     """The upright window at this size, as L, RGB or RGBA. The whole picture's memory is given back at once."""
     turn = _turn_of(image)
@@ -188,11 +233,13 @@ def _decoded(image: Image.Image, window: Box, size: tuple[int, int]) -> Image.Im
     image.close()
     if plain.size != size:
         plain = plain.resize(size, Image.Resampling.HAMMING, reducing_gap=2)
+    plain = in_srgb(plain, image.info)
+    plain = plain.convert("RGB") if plain.mode == "CMYK" else plain
     return plain if turn == Turn() else Image.fromarray(turn.apply(np.asarray(plain)))
 
 
 def _eight_bit_window(image: Image.Image, window: Box, size: tuple[int, int]) -> Image.Image:
-    """The window as L, RGB or RGBA, reduced by a whole factor to no less than twice `size`."""
+    """The window as L, RGB, RGBA or CMYK, reduced by a whole factor to no less than twice `size`."""
     left, top = int(window.x), int(window.y)
     right = min(image.width, math.ceil(window.x + window.w))
     bottom = min(image.height, math.ceil(window.y + window.h))
@@ -223,8 +270,8 @@ def _levels(image: Image.Image) -> Array:
 
 
 def _eight_bit(image: Image.Image, white: float | None) -> Image.Image:
-    """The picture as L, RGB or RGBA. `white` is the level of white in deep grey."""
+    """The picture as L, RGB, RGBA or CMYK. `white` is the level of white in deep grey."""
     if white is not None:
         return Image.fromarray((_levels(image) * np.float32(255 / white)).round().astype(np.uint8))
-    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    mode = "RGBA" if image.has_transparency_data else {"1": "L", "L": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
     return image if image.mode == mode else image.convert(mode)

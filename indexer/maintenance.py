@@ -1,13 +1,16 @@
 """Changing an index without reading media: removing files, checking and repairing, clustering anew."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
 from shotseek.indexer.derived.clusters import cluster_tracks
 from shotseek.indexer.derived.publish import publish
 from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.media.suffixes import SUBTITLE_SUFFIXES
 from shotseek.indexer.people.corrections import secure_names
 from shotseek.indexer.storage.edits import read_edits
 from shotseek.indexer.storage.folders import is_sound
@@ -22,7 +25,7 @@ from shotseek.indexer.storage.manifest import (
 from shotseek.indexer.storage.parts import PartSource, is_whole
 from shotseek.indexer.storage.places import paths_under
 from shotseek.indexer.storage.store import Store
-from shotseek.indexer.text.subtitles import SUFFIXES
+from shotseek.indexer.subtitles.sidecars import sidecars
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ def remove(store: Store, places: Sequence[Path], *, offline_only: bool = False) 
             sources=[source for source in live.sources if source.path not in gone],
             lost=[source for source in live.lost if source.path not in gone],
             skipped=_skipped_without(live.skipped, gone),
+            left_out=_left_out_without(live.left_out, [] if offline_only else places),
         )
         secure_names(store, live, wanted.sources)
         store.error_log.unlink(missing_ok=True)  # it names files
@@ -79,8 +83,19 @@ def _paths_to_remove(
 def _skipped_without(skipped: dict[str, str], gone: set[str]) -> dict[str, str]:
     """Without the entries of these files, and of their subtitles, whose names begin as theirs do."""
     beginnings = tuple(f"{Path(path).with_suffix('')}." for path in gone)
-    subtitles = {path for path in skipped if Path(path).suffix.lower() in SUFFIXES and path.startswith(beginnings)}
+    subtitles = {
+        path for path in skipped if Path(path).suffix.lower() in SUBTITLE_SUFFIXES and path.startswith(beginnings)
+    }
+    subtitles |= {str(file) for path in gone if skipped for file in sidecars(Path(path))}
     return {path: reason for path, reason in skipped.items() if path not in gone and path not in subtitles}
+
+
+def _left_out_without(left_out: dict[str, dict[str, int]], places: Sequence[Path]) -> dict[str, dict[str, int]]:
+    gone: set[str] = set()
+    for place in places:
+        with suppress(ShotseekError):  # nothing was left out there
+            gone |= paths_under(left_out, place)
+    return {folder: counts for folder, counts in left_out.items() if folder not in gone}
 
 
 def _unfinished_work_on(gone: set[str], leaving: list[Source], unlisted: dict[Path, list[PartSource]]) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from shotseek.common.arrays import Array, best_first
 from shotseek.common.errors import ShotseekError
+from shotseek.common.notices import notify
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.storage.parts import length
@@ -71,6 +72,8 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     for name, share in (item for fusion in fusions for item in fusion.shares.items()):
         shares[name] = shares.get(name, 0) + share
     spoken = text_scores(index, words) if words else np.ones(len(allowed))
+    if words and not (allowed & (spoken > 0)).any():
+        _report_files_without_text(index, allowed)
     allowed &= spoken > 0
     scores = joined(index, ranked) if ranked else spoken.copy()
     if not ranked:
@@ -83,6 +86,12 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     candidates = np.flatnonzero(allowed)
     best = candidates[best_first(scores[candidates], options.top)]
     return hits_of(state, best, scores, sure, shares, fusions[0] if fusions else None, words)
+
+
+def _report_files_without_text(index: Snapshot, allowed: Array) -> None:
+    searched = [index.sources[stem.decode()] for stem in np.unique(index.catalogue.shots["stem"][allowed])]
+    if without := sum(not source.subtitles for source in searched):
+        notify(f"{without:,} of the {len(searched):,} files searched have no text at all, apart from their names.")
 
 
 def _uses_description(index: Snapshot, topic: Topic, options: Options) -> bool:

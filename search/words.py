@@ -4,10 +4,9 @@ import numpy as np
 
 from shotseek.common.arrays import Array
 from shotseek.indexer.derived.snapshot import Snapshot
-from shotseek.indexer.storage.cues import stored_cues
+from shotseek.indexer.storage.cues import stored_tracks
 from shotseek.indexer.storage.parts import length
-from shotseek.indexer.text.subtitles import Cue, speech_by_shot
-from shotseek.indexer.text.words import snippet
+from shotseek.indexer.subtitles.cues import Track, cues_by_shot
 
 
 def text_scores(index: Snapshot, words: str, *, any_word: bool = False) -> Array:
@@ -25,14 +24,22 @@ class Quotes:
     """What is said in a shot, and when the words are."""
 
     def __init__(self, index: Snapshot, words: str) -> None:
-        self._index, self._words, self._cues = index, words, dict[str, list[Cue]]()
+        self._index = index
+        self._words = words
+        self._tracks: dict[str, dict[int, list[Track]]] = {}
 
     def of(self, shot: int) -> tuple[list[tuple[str, bool]], float | None]:
-        source, shots = self._index.source_of(shot), self._index.catalogue.shots
-        if source.stem not in self._cues:
-            self._cues[source.stem] = stored_cues(self._index.store, source)
-        start, end = float(shots["start"][shot]), float(shots["end"][shot])
-        cues = [cue for cue in self._cues[source.stem] if cue.start < end and cue.end > start]
-        said = (max(start, cue.start) for cue in cues if any(marked for _, marked in snippet(cue.text, self._words)))
-        (speech,) = speech_by_shot(cues, [(start, end)])
-        return snippet(speech, self._words) if speech else [], next(said, None)
+        from shotseek.indexer.text.quotes import quote
+        from shotseek.indexer.text.whoosh_index import phrases
+
+        source = self._index.source_of(shot)
+        if not source.subtitles:
+            return [], None
+        shots = self._index.catalogue.shots
+        if source.stem not in self._tracks:
+            numbers = np.flatnonzero(shots["stem"] == source.stem.encode()).tolist()
+            spans = list(zip(shots["start"][numbers].tolist(), shots["end"][numbers].tolist(), strict=True))
+            by_track = [cues_by_shot(track, spans) for track in stored_tracks(self._index.store, source)]
+            self._tracks[source.stem] = {at: [each[place] for each in by_track] for place, at in enumerate(numbers)}
+        found = quote(self._tracks[source.stem][shot], phrases(self._words))
+        return found.pieces, None if found.time is None else max(found.time, float(shots["start"][shot]))

@@ -3,6 +3,7 @@
 from shotseek.cli.options import DEFAULT_INDEX, AsJson, IndexFolder, ModelFolder
 from shotseek.cli.output import print_json, print_table
 from shotseek.common.clock import clock
+from shotseek.common.text import tally
 
 
 def shots(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: ModelFolder = None) -> None:
@@ -37,5 +38,7 @@ def info(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: Mo
         *(("partial", f"{path} is {damage}") for path, damage in facts.damaged.items()),
         *(("out of date" if path in out_of_date else "skipped", reason) for path, reason in facts.skipped.items()),
         *(("offline", f"{name}, since other footage is at {path}") for name, path in facts.displaced.items()),
+        *(("subtitles", notice) for notice in facts.subtitle_notices),
+        *([("left out", tally(facts.left_out))] if facts.left_out else []),
     ]
     print_table((), rows)

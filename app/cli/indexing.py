@@ -10,6 +10,7 @@ import typer
 from shotseek.cli.options import DEFAULT_INDEX, AsJson, Device, DeviceName, IndexFolder, ModelFolder
 from shotseek.cli.output import counted, print_json, print_table, tell
 from shotseek.common.clock import clock
+from shotseek.common.text import tally
 
 
 def index(
@@ -63,6 +64,8 @@ def index(
         )
     for path, damage in summary.damaged.items():
         tell(f"Partial: {path} is {damage}. What decodes is indexed.")
+    for notice in summary.subtitle_notices:
+        tell(f"Subtitles: {notice}")
     out_of_date = set(summary.out_of_date)
     for path, reason in summary.skipped.items():
         tell(f"Out of date, and kept as it was: {reason}" if path in out_of_date else f"Skipped: {reason}")
@@ -72,6 +75,8 @@ def index(
         f"{len(summary.skipped):,} skipped). {index} holds {counted(info.shots, 'shot')} and "
         f"{counted(info.tracks, 'face track')} in {info.bytes / 1e6:,.1f} MB."
     )
+    if summary.left_out:
+        tell(f"Left out, as not read: {tally(summary.left_out)}.")
     raise typer.Exit(1 if summary.skipped else 0)
 
 

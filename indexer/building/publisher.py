@@ -6,11 +6,11 @@ from pathlib import Path
 
 from shotseek.indexer.building.plan import Plan
 from shotseek.indexer.derived.publish import publish
+from shotseek.indexer.media.suffixes import SUBTITLE_SUFFIXES
 from shotseek.indexer.people.corrections import secure_names
 from shotseek.indexer.storage.cues import with_sidecars
 from shotseek.indexer.storage.manifest import Manifest, Source
 from shotseek.indexer.storage.store import Store
-from shotseek.indexer.text.subtitles import SUFFIXES
 
 FIRST_PUBLISHING = 30.0
 """The seconds after which the first finished files become searchable. Each later wait is thrice the run so far."""
@@ -36,6 +36,11 @@ class Publisher:
     def changes_settings(self) -> bool:
         """If so, nothing can be published until every file that the index has is done."""
         return self._wanted.settings != self._first.settings and bool(self._first.sources)
+
+    @property
+    def new_subtitle_notices(self) -> list[str]:
+        earlier = set(self._first.subtitle_notices)
+        return [notice for notice in self.live.subtitle_notices if notice not in earlier]
 
     def add(self, source: Source) -> None:
         self.plan.sources[source.stem] = source
@@ -67,8 +72,11 @@ class Publisher:
 
     def _skipped_before(self) -> dict[str, str]:
         """What earlier runs left out, and this one has not looked at. Every run looks at all the subtitles."""
+        subtitle_suffixes = {*SUBTITLE_SUFFIXES, ".xml"}
         return {
             path: reason
             for path, reason in self._first.skipped.items()
-            if path not in self.plan.looked_at and Path(path).suffix.lower() not in SUFFIXES and Path(path).exists()
+            if path not in self.plan.looked_at
+            and Path(path).suffix.lower() not in subtitle_suffixes
+            and Path(path).exists()
         }

@@ -11,9 +11,11 @@ from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
+from shotseek.common.text import tally
 from shotseek.features.models.runtime import Runtime
 from shotseek.indexer.building.choices import Choices, choose_settings, used_models
 from shotseek.indexer.building.file_identity import Inventory, take_inventory
+from shotseek.indexer.building.left_out import left_out_by, outside, totals
 from shotseek.indexer.building.machine import default_jobs
 from shotseek.indexer.building.plan import Plan, make_plan
 from shotseek.indexer.building.publisher import Publisher
@@ -21,10 +23,12 @@ from shotseek.indexer.building.same_footage import CompareFootage
 from shotseek.indexer.building.schedule import Schedule, explain_failure
 from shotseek.indexer.building.tasks import Divider
 from shotseek.indexer.building.workers import DaskWorkers, LocalWorkers, Workers
+from shotseek.indexer.extraction.jobs import Survey
 from shotseek.indexer.maintenance import mended
 from shotseek.indexer.media.discovery import find_media
 from shotseek.indexer.settings import PROFILES
 from shotseek.indexer.shots.tables import ShotTable, read_shot_table
+from shotseek.indexer.storage.cues import READER_VERSION, with_embedded
 from shotseek.indexer.storage.manifest import Manifest, Source, write_manifest
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.toolkit import Toolkit
@@ -63,6 +67,10 @@ class Summary:
     """Those of the skipped files that the index has, and goes on searching as they were."""
     displaced: list[str]
     """The new names of indexed files whose place other footage has taken. They stay searchable, as offline."""
+    left_out: dict[str, int]
+    """How much the folders hold that looks like media and is not read, by suffix or other kind."""
+    subtitle_notices: list[str]
+    """What could not be used of the subtitles that this run read."""
 
 
 def build(store: Store, request: Request, progress: Callable[[float], None]) -> Summary:
@@ -70,15 +78,20 @@ def build(store: Store, request: Request, progress: Callable[[float], None]) -> 
     store.check_usable()
     request.check()
     table = read_shot_table(request.shots, request.collection) if request.shots or request.collection else None
-    files = find_media(request.paths, store.folder)
-    if not files:
+    discovery = find_media(request.paths, store.folder)
+    left_out = left_out_by(discovery)
+    if not discovery.files:
         places = ", ".join(map(str, request.paths))
-        raise ShotseekError(f"there is no video or picture in {places}: check the path, and that its drive is there")
+        advice = (
+            f"it holds only {tally(totals(left_out))}" if left_out else "check the path, and that its drive is there"
+        )
+        raise ShotseekError(f"there is no video or picture that can be read in {places}: {advice}")
     with store.writing(create=True), ExitStack() as cleanup:
         if not store.exists:  # from here on, the folder is known to be ours
             write_manifest(store.folder, Manifest(PROFILES["plain"]))
         run = _Run(store, request, table, progress, cleanup)
-        inventory = run.take_inventory(files)
+        run.note_left_out(left_out, discovery.folders)
+        inventory = run.take_inventory(discovery.files)
         _report_displaced(inventory.displaced)
         publisher = run.index(inventory)
     return Summary(
@@ -89,6 +102,8 @@ def build(store: Store, request: Request, progress: Callable[[float], None]) -> 
         seconds=time.monotonic() - began,
         out_of_date=[path for path in publisher.live.out_of_date if path in publisher.plan.skipped],
         displaced=[source.path for source in inventory.displaced],
+        left_out=totals(left_out),
+        subtitle_notices=publisher.new_subtitle_notices,
     )
 
 
@@ -121,6 +136,9 @@ class _Run:
             return self._cleanup.enter_context(closing(DaskWorkers(self._request.scheduler)))
         count = self._request.jobs or default_jobs(self._wanted.settings.resolution)
         return self._cleanup.enter_context(closing(LocalWorkers(count)))
+
+    def note_left_out(self, left_out: dict[str, dict[str, int]], folders: list[Path]) -> None:
+        self._wanted = replace(self._wanted, left_out=outside(self._live.left_out, folders) | left_out)
 
     def take_inventory(self, files: list[Path]) -> Inventory:
         """New settings concern all the index's files, and not only those that were named."""
@@ -177,7 +195,7 @@ class _Run:
 
     def _with_old_settings(self, inventory: Inventory, failures: dict[str, str]) -> Publisher:
         """Take in the new and changed files all the same. Parts made under the new settings stay for the next try."""
-        kept = Manifest(self._live.settings, self._live.model_hashes, self._live.notice)
+        kept = Manifest(self._live.settings, self._live.model_hashes, self._live.notice, left_out=self._wanted.left_out)
         plan = make_plan(self._store, self._live, inventory, self._table)
         plan.pending = [source for source in plan.pending if source.path not in failures]
         plan.unchanged -= sum(source.path in failures for source in inventory.unchanged)
@@ -187,10 +205,22 @@ class _Run:
         publisher.publish(final=True)
         return publisher
 
+    def _read_subtitles_again(self, plan: Plan) -> None:
+        """Of the videos whose streams an earlier version of Shotseek has read."""
+        pending = {source.stem for source in plan.pending} | plan.lost
+        videos = [source for stem, source in plan.sources.items() if not source.still and stem not in pending]
+        outdated = [video for video in videos if video.subtitle_reader < READER_VERSION and video.is_online()]
+        for video, future in [(video, self._workers.submit(Survey(video))) for video in outdated]:
+            if error := future.exception():
+                plan.skipped[video.path] = str(explain_failure(self._store, video, error))
+            else:
+                plan.sources[video.stem] = with_embedded(self._store, video, future.result()[2])
+
     def _describe(self, publisher: Publisher, wanted: Manifest) -> None:
         plan = publisher.plan
         if wanted.notice:
             notify(wanted.notice)
+        self._read_subtitles_again(plan)
         if not plan.pending:
             return
         toolkit = Toolkit(wanted.settings, self._store.own_models, self._request.models, Runtime(self._request.device))

@@ -15,11 +15,11 @@ from shotseek.indexer.extraction.jobs import Job, Stills, Stretch, Survey
 from shotseek.indexer.media.video import Video
 from shotseek.indexer.shots.cuts import CONTEXT
 from shotseek.indexer.shots.tables import ListedShot, Listing
-from shotseek.indexer.storage.cues import store_cues
+from shotseek.indexer.storage.cues import with_embedded
 from shotseek.indexer.storage.manifest import Source
 from shotseek.indexer.storage.parts import read_sources
 from shotseek.indexer.storage.store import Store, digest
-from shotseek.indexer.text.subtitles import Cue
+from shotseek.indexer.subtitles.cues import Subtitles
 from shotseek.indexer.toolkit import Toolkit
 
 SEGMENT = 75.0  # seconds: long enough that seeking costs little, short enough to share out and to lose
@@ -67,7 +67,7 @@ class Divider:
             """A still that was left out is tried alone, to learn why."""
             read = {each.stem: each for each in read_sources(out)}
             return [
-                replace(still, width=found.width, height=found.height, parts=[name])
+                replace(still, width=found.width, height=found.height, damage=found.damage, parts=[name])
                 if (found := read.get(still.stem))
                 else self.batch([still])
                 for still in stills
@@ -75,8 +75,8 @@ class Divider:
 
         return Task(Stills(stills, self.toolkit, out), stills, gather, out, sum(map(cost, stills)))
 
-    def _stretches(self, survey: tuple[Source, Video, list[Cue]]) -> Sequel:
-        source, video, cues = survey
+    def _stretches(self, survey: tuple[Source, Video, Subtitles]) -> Sequel:
+        source, video, subtitles = survey
         listed = self.listings[source.stem].timed(video.frame_times) if source.listing else None
         if listed == []:
             raise ShotseekError(f"{source.path} ends before its first listed shot: check the shot table")
@@ -86,7 +86,7 @@ class Divider:
 
         def gather(part: str, _: None) -> Sequel:
             unfinished.remove(part)
-            return [] if unfinished else [store_cues(self.store, self._described(source, video, parts), embedded=cues)]
+            return [] if unfinished else [with_embedded(self.store, self._described(source, video, parts), subtitles)]
 
         tasks = []
         for part, (start, end) in zip(parts, spans, strict=True):

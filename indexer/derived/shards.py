@@ -1,18 +1,18 @@
 """Training the channels on a sample of the parts, and building the shards that make parts searchable."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from shotseek.indexer.channels.channel import Channel
 from shotseek.indexer.derived.gathering import catalogue_of, descriptor_rows
-from shotseek.indexer.storage.cues import stored_cues
+from shotseek.indexer.storage.cues import stored_tracks
 from shotseek.indexer.storage.folders import map_tables, new_folder, save_table
 from shotseek.indexer.storage.manifest import Shard, Source
 from shotseek.indexer.storage.parts import Table, count_rows, length, select, stack
 from shotseek.indexer.storage.store import Store, digest
-from shotseek.indexer.text.subtitles import speech_by_shot
+from shotseek.indexer.subtitles.cues import cues_by_shot, speech_of
 
 SAMPLED_PARTS = 200
 
@@ -71,17 +71,19 @@ def with_text(store: Store, shard: Shard, sources: dict[str, Source]) -> Shard:
     stems, firsts, counts = np.unique(shots["stem"], return_index=True, return_counts=True)
     held = [sources[stem.decode()] for stem in stems]
     names = [f"{Path(source.displaced_from or source.path).stem} {source.title}" for source in held]
-    kind = f"text-{digest(names, [source.subtitles for source in held])}"
+    from shotseek.indexer.text.whoosh_index import VERSION, ShotText, write_text_index
+
+    kind = f"text-{digest(VERSION, names, [source.subtitles for source in held])}"
     if shard.text.startswith(kind):
         return shard
-    from shotseek.indexer.text.whoosh_index import ShotText, write_text_index
-
     spans = list(zip(shots["start"].tolist(), shots["end"].tolist(), strict=True))
-    texts = (
-        ShotText(shot, speech, name)
-        for source, name, first, count in zip(held, names, firsts, counts, strict=True)
-        for shot, speech in enumerate(speech_by_shot(stored_cues(store, source), spans[first : first + count]), first)
-    )
+
+    def texts() -> Iterator[ShotText]:
+        for source, name, first, count in zip(held, names, firsts, counts, strict=True):
+            by_track = [cues_by_shot(track, spans[first : first + count]) for track in stored_tracks(store, source)]
+            for place in range(count):
+                yield ShotText(first + place, [speech_of(by_shot[place]) for by_shot in by_track], name)
+
     with new_folder(store, kind) as folder:
-        write_text_index(folder, texts)
+        write_text_index(folder, texts())
     return Shard(shard.folder, shard.parts, shard.size, folder.name)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.fingerprints import checksum, fingerprint
-from shotseek.features.pictures import encode_jpeg, read_reduced, shrink
+from shotseek.features.pictures import encode_jpeg, read_layers, shrink
 from shotseek.indexer.channels.channel import Subject, Unit
 from shotseek.indexer.channels.table import describe
 from shotseek.indexer.extraction.faces import add_faces
@@ -21,7 +21,8 @@ from shotseek.indexer.shots.cuts import CONTEXT
 from shotseek.indexer.shots.tables import ListedShot
 from shotseek.indexer.storage.manifest import MANIFEST, Source
 from shotseek.indexer.storage.parts import Part, blob
-from shotseek.indexer.text.subtitles import Cue, embedded_cues
+from shotseek.indexer.subtitles.cues import Subtitles
+from shotseek.indexer.subtitles.streams import embedded_subtitles
 from shotseek.indexer.toolkit import Toolkit
 
 THUMBNAIL_SIDE, THUMBNAIL_QUALITY = 320, 55
@@ -42,13 +43,13 @@ class Survey:
 
     source: Source
 
-    def __call__(self, alive: Alive) -> tuple[Source, Video, list[Cue]]:
+    def __call__(self, alive: Alive) -> tuple[Source, Video, Subtitles]:
         """The source with its checksum, its frames' times, and its embedded subtitles."""
-        alive(2 * self.source.size / SLOWEST_DISK)
+        alive(3 * self.source.size / SLOWEST_DISK)
         path = self.source.file
         video = probe(path)
         source = self.source if self.source.content else replace(self.source, checksum=checksum(path))
-        return source, video, embedded_cues(path)
+        return source, video, embedded_subtitles(video)
 
 
 @dataclass(frozen=True)
@@ -90,14 +91,14 @@ class Stills:
         for source in self.sources:
             alive(0)
             try:
-                picture, size = read_reduced(Path(source.path), round(toolkit.settings.resolution * STILL_FACTOR))
+                layers = read_layers(source.file, round(toolkit.settings.resolution * STILL_FACTOR))
                 _check_unchanged(source)
             except ShotseekError as error:
                 errors.append(error)
                 continue
-            sample = Sample(0.0, picture)
+            sample = Sample(0.0, layers.picture)
             _add_take(part, source.stem, Take(0.0, 0.0, True, samples=[sample]), [Keyframe(sample, None)], toolkit)
-            part.add_source(source, size)
+            part.add_source(source, layers.full_size, "cut short" if layers.is_cut_short else "")
         if len(errors) == len(self.sources):
             raise errors[0]
         _save(part, self.out)

@@ -53,6 +53,10 @@ class Source:
     """The part that holds its cues."""
     sidecars: str = ""
     """The state of the subtitle files beside it when they were read."""
+    subtitle_reader: int = 0
+    """The version of the code that read its streams' subtitles."""
+    subtitle_notices: dict[str, list[str]] = field(default_factory=dict)
+    """What could not be used of the subtitles inside it, and of those beside it."""
     checksum: str = ""
     """A hash of every byte, where the fingerprint is only of samples. Format 2 did not keep it."""
     displaced_from: str = ""
@@ -128,10 +132,16 @@ class Manifest:
     derived: Derived = Derived()
     lost: list[Source] = field(default_factory=list)
     """Files without sound descriptors. They are remembered, so that they come back with their ids and names."""
+    left_out: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each folder that was searched, how much it holds of each kind that looks like media and is not read."""
 
     @property
     def listed_parts(self) -> set[str]:
         return {name for source in (*self.sources, *self.lost) for name in source.all_parts}
+
+    @property
+    def subtitle_notices(self) -> list[str]:
+        return [notice for source in self.sources for notices in source.subtitle_notices.values() for notice in notices]
 
     @property
     def out_of_date(self) -> list[str]:
@@ -170,6 +180,7 @@ def _parsed(saved: dict[str, Any], home: Path) -> Manifest:
         skipped=saved["skipped"],
         derived=Derived(**saved["derived"] | {"shards": shards}),
         lost=[Source(**source) for source in saved.get("lost", ())],
+        left_out=saved.get("left_out", {}),
     )
     return manifest if saved["home"] == str(home) else _moved(manifest, saved["home"], home)
 
@@ -177,7 +188,11 @@ def _parsed(saved: dict[str, Any], home: Path) -> Manifest:
 def _moved(manifest: Manifest, old_home: str, home: Path) -> Manifest:
     """Follow the media that was moved or copied together with the index, as on a drive that is mounted elsewhere."""
     beside: dict[str, str] = {}
-    for path in (*(source.path for source in (*manifest.sources, *manifest.lost)), *manifest.skipped):
+    for path in (
+        *(source.path for source in (*manifest.sources, *manifest.lost)),
+        *manifest.skipped,
+        *manifest.left_out,
+    ):
         if Path(path).anchor == Path(old_home).anchor:
             place = os.path.normpath(home / os.path.relpath(path, old_home))
             if place != path and os.path.exists(place):  # noqa: PTH110 - which does not raise on a forbidden folder
@@ -191,4 +206,5 @@ def _moved(manifest: Manifest, old_home: str, home: Path) -> Manifest:
         sources=[replace(source, path=beside.get(source.path, source.path)) for source in manifest.sources],
         lost=[replace(source, path=beside.get(source.path, source.path)) for source in manifest.lost],
         skipped={beside.get(path, path): reason for path, reason in manifest.skipped.items()},
+        left_out={beside.get(folder, folder): counts for folder, counts in manifest.left_out.items()},
     )

@@ -1,1 +1,1 @@
-"""What is said in shots and what their files are called: subtitles, and the index of their words."""
+"""The words of subtitles and file names: their terms, their index, and quoting them."""

@@ -1,15 +1,17 @@
 """The text index, in immutable shards. Whoosh finds the shots; they are scored here, over all shards at once."""
 
 import math
+import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from shotseek.common.errors import ShotseekError, is_machines_fault
-from shotseek.indexer.text.words import Phrase, loose_phrases, phrases, snippet, terms
+from shotseek.indexer.text.words import Term, composed, description_parts, fold, joined_terms, query_parts, terms
 
 with warnings.catch_warnings():  # Whoosh's source predates these warnings, which Python gives as it compiles it
     warnings.simplefilter("ignore", SyntaxWarning)
@@ -19,69 +21,142 @@ with warnings.catch_warnings():  # Whoosh's source predates these warnings, whic
     import whoosh.searching
     import whoosh.writing  # noqa: F401
     from whoosh import analysis, fields, index, query
+    from whoosh.lang import porter2
+    from whoosh.lang.snowball.russian import RussianStemmer
 
-__all__ = ["ShotText", "TextHit", "search_text", "snippet", "write_text_index"]
+VERSION = 1
+"""Raise this when texts become other terms, so that each text index is written again."""
+SPEECH = "speech"
+NAMES = "names"
+FIELD_WEIGHTS = {SPEECH: 1.0, NAMES: 0.5}
+"""A name holds for all of a video's shots, so it says less about each."""
+STEMS = "_stems"
+"""After a field's name, for the field with the stems of its words."""
+INEXACT_WEIGHT = 0.5
+"""Of a match of stems alone."""
+K1 = 1.2
+B = 0.75
+"""BM25's usual values."""
+USUAL_WORDS = 12
+"""In a shot with speech: two cues. It is fixed, so that a score does not depend on the shard."""
 
-FIELD_WEIGHTS = {"speech": 1.0, "names": 0.5}  # a name holds for all of a video's shots, so it says less about each
-K1, B = 1.2, 0.75  # BM25's usual values
-USUAL_WORDS = 12  # in a shot with speech: two cues. Fixed, so that a score does not depend on the shard.
+ShotKey: TypeAlias = tuple[int, int]
+"""A shard, and a shot in it."""
+
+
+class Phrase(NamedTuple):
+    """Words that must follow one another. Most phrases are one word."""
+
+    exact: tuple[str, ...]
+    stems: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class ShotText:
-    """`shot` is the caller's number for the shot; `names` holds its file's name and title."""
-
     shot: int
-    speech: str
+    """The caller's number for the shot."""
+    speech: Sequence[str]
+    """What each subtitle track says in it."""
     names: str
+    """Its file's name and title."""
 
 
 @dataclass(frozen=True)
 class TextHit:
-    """`shard` is a position in the list of folders that was searched."""
-
     shard: int
+    """A position in the list of folders that was searched."""
     shot: int
     score: float
 
 
+class _Match(NamedTuple):
+    is_exact: bool
+    length: int
+    """The number of words in its field."""
+
+
+def stems(text: str) -> list[Term]:
+    """The words of a composed text without their endings, by English rules in Latin script and Russian in Cyrillic."""
+    return [term._replace(text=_stem(term.text, text[term.start : term.end])) for term in joined_terms(text)]
+
+
+@lru_cache(maxsize=65536)
+def _stem(term: str, written: str) -> str:
+    if term.isascii() and term.isalpha():
+        return str(porter2.stem(term)) or term
+    if re.fullmatch("[а-яё]{1,64}", written.lower()):
+        return fold(RussianStemmer().stem(written.lower().replace("ё", "е"))) or term
+    return term
+
+
+def phrases(words: str, *, is_description: bool = False) -> list[Phrase]:
+    """The distinct parts of a query, or the words of a description."""
+    parts = description_parts(words) if is_description else query_parts(words)
+    found = (Phrase(_texts(terms(part)), _texts(stems(part))) for part in dict.fromkeys(parts))
+    return [phrase for phrase in dict.fromkeys(found) if phrase.exact]
+
+
+def _texts(found: list[Term]) -> tuple[str, ...]:
+    return tuple(term.text for term in found)
+
+
 def write_text_index(folder: Path, shots: Iterable[ShotText]) -> None:
-    """Make one shard, in a new or empty folder."""
-    searchable = {name: fields.TEXT(analyzer=analysis.SpaceSeparatedTokenizer()) for name in FIELD_WEIGHTS}
-    folder.mkdir(parents=True, exist_ok=True)
+    """Make one shard, in a new or empty folder. Each track is a document of its own, so that no phrase joins two."""
+    names = [name + suffix for name in FIELD_WEIGHTS for suffix in ("", STEMS)]
+    searchable = {name: fields.TEXT(analyzer=analysis.SpaceSeparatedTokenizer()) for name in names}
     schema = fields.Schema(shot=fields.STORED, filled=fields.KEYWORD, **searchable)
+    folder.mkdir(parents=True, exist_ok=True)
     with index.create_in(str(folder), schema).writer() as writer:
         for shot in shots:
-            texts = {name: " ".join(term.text for term in terms(getattr(shot, name))) for name in FIELD_WEIGHTS}
-            if filled := {name: text for name, text in texts.items() if text}:
-                writer.add_document(shot=int(shot.shot), filled=" ".join(filled), **filled)
+            tracks = [track for text in dict.fromkeys(shot.speech) if (track := _field_values(SPEECH, text))]
+            first = (tracks[0] if tracks else {}) | _field_values(NAMES, shot.names)
+            if first:
+                writer.add_document(shot=int(shot.shot), filled=" ".join(first.keys() & FIELD_WEIGHTS.keys()), **first)
+            for track in tracks[1:]:
+                writer.add_document(shot=int(shot.shot), **track)
+
+
+@lru_cache(maxsize=16)
+def _field_values(field: str, text: str) -> dict[str, str]:
+    text = composed(text)
+    exact = " ".join(_texts(terms(text)))
+    return {field: exact, field + STEMS: " ".join(_texts(stems(text)))} if exact else {}
 
 
 def search_text(folders: Sequence[Path], words: str, *, any_word: bool = False) -> list[TextHit]:
-    """Every shot whose speech or names hold all the words and quoted phrases, best first by BM25.
+    """Every shot whose speech or names hold all the words and quoted phrases: exact matches first, then by BM25.
 
     With `any_word`, `words` is a description: one word of it in a shot's speech is enough, and rare words count most.
     """
-    wanted = loose_phrases(words) if any_word else phrases(words)
-    searched = ["speech"] if any_word else list(FIELD_WEIGHTS)
-    filled = Counter[str]()
-    matches: dict[tuple[Phrase, str], list[tuple[int, int, int]]] = defaultdict(list)
+    wanted = phrases(words, is_description=any_word)
+    searched = [SPEECH] if any_word else list(FIELD_WEIGHTS)
+    filled: Counter[str] = Counter()
+    matches: dict[tuple[Phrase, str], dict[ShotKey, _Match]] = defaultdict(dict)
     for shard, folder in enumerate(folders):
         with _searcher(folder) as searcher:
             for field in searched:
                 filled[field] += searcher.doc_frequency("filled", field)
                 for phrase in wanted:
-                    matches[phrase, field] += [(shard, *match) for match in _matches(searcher, field, phrase)]
+                    found = _matches(searcher, field, phrase)
+                    matches[phrase, field] |= {(shard, shot): match for shot, match in found.items()}
 
-    scores: dict[tuple[int, int], dict[Phrase, float]] = defaultdict(dict)
-    for (phrase, field), found in matches.items():
-        rarity = math.log(1 + (filled[field] - len(found) + 0.5) / (len(found) + 0.5))
-        for shard, shot, length in found:
-            score = FIELD_WEIGHTS[field] * rarity * (K1 + 1) / (1 + K1 * (1 - B + B * length / USUAL_WORDS))
-            scores[shard, shot][phrase] = scores[shard, shot].get(phrase, 0) + score
-    hits = [
-        TextHit(*key, sum(parts.values())) for key, parts in scores.items() if any_word or len(parts) == len(wanted)
-    ]
+    scores: dict[ShotKey, float] = defaultdict(float)
+    matched: dict[ShotKey, set[Phrase]] = defaultdict(set)
+    exactly: dict[ShotKey, set[Phrase]] = defaultdict(set)
+    for (phrase, field), by_shot in matches.items():
+        rarity = math.log(1 + (filled[field] - len(by_shot) + 0.5) / (len(by_shot) + 0.5))
+        for key, match in by_shot.items():
+            weight = FIELD_WEIGHTS[field] * (1 if match.is_exact else INEXACT_WEIGHT)
+            scores[key] += weight * rarity * (K1 + 1) / (1 + K1 * (1 - B + B * match.length / USUAL_WORDS))
+            matched[key].add(phrase)
+            if match.is_exact:
+                exactly[key].add(phrase)
+    if not any_word:
+        complete = {key: score for key, score in scores.items() if len(matched[key]) == len(wanted)}
+        # An exact phrase is worth as much as the best score, so no other merit makes up for the lack of one.
+        best = max(complete.values(), default=0)
+        scores = {key: score + best * len(exactly[key]) for key, score in complete.items()}
+    hits = [TextHit(*key, score) for key, score in scores.items()]
     return sorted(hits, key=lambda hit: (-hit.score, hit.shard, hit.shot))
 
 
@@ -94,9 +169,16 @@ def _searcher(folder: Path) -> Any:
         raise ShotseekError(f"the text index in {folder} cannot be read; run `shotseek check` to rebuild it") from error
 
 
-def _matches(searcher: Any, field: str, phrase: Phrase) -> list[tuple[int, int]]:
-    """Each shot that holds the phrase, and the number of words in its field."""
-    wanted = query.Phrase(field, list(phrase)) if len(phrase) > 1 else query.Term(field, phrase[0])
-    return [
-        (searcher.stored_fields(doc)["shot"], searcher.doc_field_length(doc, field)) for doc in wanted.docs(searcher)
-    ]
+def _matches(searcher: Any, field: str, phrase: Phrase) -> dict[int, _Match]:
+    """By shot, the best match in any of its tracks."""
+    found: dict[int, _Match] = {}
+    for name, texts in ((field, phrase.exact), (field + STEMS, phrase.stems)):
+        if name not in searcher.schema:  # format 2 has no stems, until it is next written to
+            continue
+        wanted = query.Phrase(name, list(texts)) if len(texts) > 1 else query.Term(name, texts[0])
+        for document in wanted.docs(searcher):
+            shot = searcher.stored_fields(document)["shot"]
+            match = _Match(name == field, searcher.doc_field_length(document, field))
+            if shot not in found or (match.is_exact == found[shot].is_exact and match.length < found[shot].length):
+                found[shot] = match
+    return found

@@ -8,9 +8,11 @@ import numpy as np
 from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
+from shotseek.common.notices import notify
 from shotseek.features.pictures import picture_size, read_layers, shrink
 from shotseek.features.region import Region
-from shotseek.indexer.media.discovery import VIDEO_SUFFIXES, is_still
+from shotseek.indexer.media.discovery import is_still
+from shotseek.indexer.media.suffixes import VIDEO_SUFFIXES
 from shotseek.indexer.media.video import frame_at
 from shotseek.search.examples import masks
 from shotseek.search.topics.topic import Example
@@ -54,7 +56,10 @@ class _Source:
     def read(self, window: Box, max_side: int | None) -> tuple[Picture, Array | None]:
         """Part of the picture, and its opacity if it has any."""
         if self.frame is None:
-            return read_layers(self.example.source, max_side, window)[:2]
+            layers = read_layers(self.example.source, max_side, window)
+            if layers.is_cut_short:
+                notify(f"{self.example.source} is cut short. What decodes is used.")
+            return layers.picture, layers.opacity
         x, y, w, h = map(int, window)
         return shrink(self.frame[y : y + h, x : x + w], max_side or max(w, h)), None
 

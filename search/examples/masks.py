@@ -65,7 +65,7 @@ def polygon_mask(vertices: Sequence[tuple[float, float]], width: int, height: in
 
 def file_mask(path: Path, width: int, height: int) -> Array:
     """Read a mask: whatever is over half as bright as its brightest pixel, or else is painted on a clear layer."""
-    picture, opacity, (mask_width, mask_height) = read_layers(path, MAX_SIDE)
+    picture, opacity, (mask_width, mask_height), _ = read_layers(path, MAX_SIDE)
     if abs(mask_width * height / (mask_height * width) - 1) > SHAPE_TOLERANCE + 1 / min(mask_width, mask_height):
         raise ShotseekError(
             f"The mask {path} is {mask_width}×{mask_height}, but its picture is {width}×{height}. "

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from shotseek.indexer.media.discovery import STILL_SUFFIXES
+from shotseek.indexer.media.suffixes import STILL_SUFFIXES
 from shotseek.search.topics.paths import Finder
 from shotseek.search.topics.topic import Example
 

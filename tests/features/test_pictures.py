@@ -4,7 +4,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
@@ -18,7 +18,22 @@ IMAGE = Image.fromarray(SCENE[..., ::-1])
 
 @pytest.mark.parametrize(
     "name",
-    ["RGB.jpg", "CMYK.jpg", "RGB.png", "P.png", "RGBA.png", "RGB.bmp", "P.bmp", "RGB.webp", "RGB.tif", "CMYK.tif"],
+    [
+        "RGB.jpg",
+        "CMYK.jpg",
+        "RGB.png",
+        "P.png",
+        "RGBA.png",
+        "RGB.bmp",
+        "P.bmp",
+        "RGB.webp",
+        "RGB.tif",
+        "CMYK.tif",
+        "P.gif",
+        "RGB.avif",
+        "RGB.heic",
+        "RGBA.heif",
+    ],
 )
 def test_formats_and_colour_modes(tmp_path, name):
     mode = name.split(".")[0]
@@ -33,12 +48,14 @@ def test_16_bits(tmp_path, name, picture):
     assert difference(read_picture(tmp_path / name), np.broadcast_to(np.atleast_3d(picture), SCENE.shape).copy()) < 1
 
 
-@pytest.mark.parametrize("name", ["turned.jpg", "turned.png", "turned.webp", "turned.tif"])
+@pytest.mark.parametrize(
+    "name", ["turned.jpg", "turned.png", "turned.webp", "turned.tif", "turned.avif", "turned.heic"]
+)
 @pytest.mark.parametrize(("orientation", "upright"), [(6, np.rot90(SCENE, -1)), (2, SCENE[:, ::-1])], ids=["6", "2"])
 def test_exif_orientation(tmp_path, name, orientation, upright):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
-    IMAGE.save(tmp_path / name, exif=exif)
+    IMAGE.save(tmp_path / name, exif=exif.tobytes() if name.endswith("heic") else exif)
     assert difference(read_picture(tmp_path / name), upright) < 5
     reduced, size = read_reduced(tmp_path / name, 40)
     assert size == upright.shape[1::-1]
@@ -65,7 +82,7 @@ def test_the_size_limit_is_judged_from_the_header(tmp_path, side, reason):
 def test_bad_files_get_one_line(tmp_path):
     (tmp_path / "text.jpg").write_text("not a picture")
     IMAGE.save(tmp_path / "half.jpg")
-    cut_short(tmp_path / "half.jpg")
+    cut_short(tmp_path / "half.jpg", 0.05)
     for name, reason in {"text.jpg": "is not a JPEG", "half.jpg": "cannot be read", "absent.jpg": "no such"}.items():
         with pytest.raises(ShotseekError, match=reason):
             read_picture(tmp_path / name)
@@ -91,3 +108,37 @@ def test_an_orientation_after_a_pngs_pixels(tmp_path):
     data, chunk = path.read_bytes(), b"eXIf" + exif.tobytes()[6:]
     path.write_bytes(data[:-12] + (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + data[-12:])
     assert difference(read_picture(path), np.rot90(SCENE, -1)) == 0
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_that_ends_early_gives_what_decodes(tmp_path, progressive):
+    IMAGE.save(path := tmp_path / "a.jpg", progressive=progressive)
+    path.write_bytes(path.read_bytes()[:-2])
+    assert difference(read_picture(path), SCENE) < 5
+    assert progressive or not read_layers(path).is_cut_short
+    layers = read_layers(cut_short(path, 0.6), 80)
+    assert layers.is_cut_short
+    assert difference(layers.picture[:16], shrink(SCENE, 80)[:16]) < 5
+
+
+def display_p3():
+    """sRGB's profile with the primaries of Display P3, adapted to D50."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    primaries = {b"rXYZ": (0.5151, 0.2412, -0.001), b"gXYZ": (0.292, 0.6922, 0.0419), b"bXYZ": (0.1571, 0.0666, 0.7841)}
+    for tag, values in primaries.items():
+        (offset,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
+        struct.pack_into(">3i", profile, offset + 8, *(round(value * 65536) for value in values))
+    return bytes(profile)
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp", "a.tif", "a.avif", "a.heic", "numbered.heic"])
+def test_display_p3_becomes_srgb(tmp_path, name):
+    numbered = {"save_nclx_profile": True, "color_primaries": 12, "transfer_characteristics": 13}
+    profile = numbered if name == "numbered.heic" else {"icc_profile": display_p3()}
+    Image.new("RGB", (64, 64), (215, 69, 50)).save(tmp_path / name, **profile)
+    assert read_picture(tmp_path / name)[9, 9, ::-1].tolist() == pytest.approx([233, 52, 36], abs=4)
+
+
+def test_a_damaged_profile_is_ignored(tmp_path):
+    IMAGE.save(tmp_path / "a.png", icc_profile=b"nonsense")
+    assert difference(read_picture(tmp_path / "a.png"), SCENE) == 0

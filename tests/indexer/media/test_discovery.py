@@ -33,20 +33,20 @@ def test_a_messy_folder_gives_its_media_once(tmp_path, monkeypatch):
     }.items():
         (tmp_path / link).symlink_to(target)
     monkeypatch.chdir(tmp_path)
-    assert find_media([Path(), Path("deep/../b.MP4"), tmp_path / "deep"], Path("index")) == wanted
+    assert find_media([Path(), Path("deep/../b.MP4"), tmp_path / "deep"], Path("index")).files == wanted
 
 
 def test_links_that_lead_elsewhere_are_followed(tmp_path):
     touch(tmp_path, "drive/a.mp4", "store/0f3a", "media/b.mp4")
     (tmp_path / "media/more").symlink_to(tmp_path / "drive")
     (tmp_path / "media/c.mp4").symlink_to(tmp_path / "store/0f3a")
-    found = find_media([tmp_path / "media"], tmp_path / "index")
+    found = find_media([tmp_path / "media"], tmp_path / "index").files
     assert found == [tmp_path / "media" / name for name in ("b.mp4", "c.mp4", "more/a.mp4")]
 
 
 def test_a_file_that_is_named_is_taken_and_a_missing_one_refused(tmp_path):
     named = touch(tmp_path, ".take.bin")
-    assert find_media(named, tmp_path / "index") == named
+    assert find_media(named, tmp_path / "index").files == named
     with pytest.raises(ShotseekError, match="does not exist"):
         find_media([tmp_path / "absent"], tmp_path / "index")
 

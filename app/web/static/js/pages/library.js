@@ -25,6 +25,7 @@ function problems(title, reasons) {
 export async function libraryPage() {
   const { info, files } = await getLibrary({ fresh: true });
   const list = h("div");
+  const leftOut = Object.entries(info.left_out).map(([kind, count]) => `${count} × ${kind}`);
   const outOfDate = new Set(info.out_of_date);
   const skipped = (isKept) => Object.fromEntries(Object.entries(info.skipped).filter(([path]) => outOfDate.has(path) === isKept));
 
@@ -42,6 +43,8 @@ export async function libraryPage() {
       h("span.spacer"),
       h("input", { type: "search", placeholder: "Filter by name", "aria-label": "Filter by name", oninput: (event) => draw(event.target.value) })),
     info.notice && h("p.banner", {}, info.notice),
+    leftOut.length > 0 && h("p.banner", {}, `Left out, as not read: ${leftOut.join(", ")}`),
+    problems("of subtitles not used", Object.fromEntries(info.subtitle_notices.map((notice) => [notice, ""]))),
     problems("skipped", skipped(false)), problems("out of date, and kept as indexed before", skipped(true)),
     problems("offline, with other footage in the same place", info.displaced), problems("indexed only in part", info.damaged), list);
 }

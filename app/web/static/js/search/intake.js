@@ -17,7 +17,7 @@ async function take(files, place) {
 
 /** `place` is the target that the pictures are for. Without it, the user is asked. */
 export function choosePicture(place) {
-  const accept = "image/jpeg,image/png,image/webp,image/bmp,image/tiff";
+  const accept = "image/*,.heic,.heif,.hif,.avif"; // Windows knows no type for these
   h("input", { type: "file", accept, multiple: true, onchange: (event) => take(event.target.files, place) }).click();
 }
 

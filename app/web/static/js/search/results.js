@@ -3,7 +3,7 @@
 import { button, download, fill, h } from "../core/dom.js";
 import { counted, joined } from "../core/format.js";
 import { blank, failure, waiting } from "../core/overlays.js";
-import { post, send, server } from "../core/server.js";
+import { getLibrary, post, send, server } from "../core/server.js";
 import { openPlayer } from "../pages/player.js";
 import { hitCard, showMark } from "./cards.js";
 import { asked, clearMarks, edits, isEmpty, marked, query } from "./query.js";
@@ -68,12 +68,19 @@ function listing({ hits, files }) {
   ];
 }
 
+function withoutText(files) {
+  const count = files.filter((file) => !file.subtitles).length;
+  return count ? ` ${count} of ${counted(files.length, "file")} have no text at all, apart from their names.` : "";
+}
+
 /** Unless the user is at work elsewhere, the focus goes to the hit at `focus`, so that the keys work at once. */
 function draw(focus) {
   const { hits, request, took } = found;
   const takeFocus = results.contains(document.activeElement) || document.activeElement === document.body;
   if (!hits.length) {
-    fill(results, blank("Nothing matches", h("p", {}, "Try fewer words, or search within everything.")), feedback);
+    const advice = h("p", {}, "Try fewer words, or search within everything.");
+    fill(results, blank("Nothing matches", advice), feedback);
+    if (request.text) getLibrary().then(({ files }) => advice.append(withoutText(files)));
     return drawMarks();
   }
   fill(results,
