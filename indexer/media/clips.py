@@ -12,7 +12,8 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
 from shotseek.features.pictures import fitted
-from shotseek.indexer.media import hdr
+from shotseek.indexer.media import alpha, hdr, matrices
+from shotseek.indexer.media.animations import has_animation_format
 from shotseek.indexer.media.container import format_name, open_media, picture_stream
 from shotseek.indexer.media.probing import Video, probe_quickly
 from shotseek.indexer.media.sound import SAMPLE_RATE, read_sound
@@ -32,6 +33,8 @@ BROWSER_CODECS = {
 
 def plays_in_browser(path: Path) -> bool:
     """Whether every current browser shows the file as it is, with the same picture at the same time as the index."""
+    if has_animation_format(path):
+        return False
     try:
         with open_media(path) as container:
             stream = picture_stream(container, path)
@@ -44,6 +47,8 @@ def plays_in_browser(path: Path) -> bool:
                 hdr.HLG,
             ):
                 return False
+            if alpha.has_side_stream(stream) or stream.codec_context.colorspace not in matrices.SCALER_MATRICES:
+                return False
         video = probe_quickly(path)
     except ShotseekError:
         return False
@@ -55,8 +60,7 @@ def write_clip(path: Path, start: float, end: float, out: Path) -> None:
     if not start < end:
         raise ShotseekError(f"A clip from {start:g} s to {end:g} s is empty. Give an end after its start.")
     video = probe_quickly(path)
-    with open_media(path) as container:
-        has_sound = any(stream.codec_context is not None for stream in container.streams.audio)
+    has_sound = _has_sound(video)
     try:
         with replacing(out) as draft, av.open(f"file:{draft}", "w", "mp4", {"movflags": "+faststart"}) as clip:
             pictures = _picture_stream(clip, video)
@@ -69,6 +73,19 @@ def write_clip(path: Path, start: float, end: float, out: Path) -> None:
         raise ShotseekError(
             f"{out} cannot be written ({error.strerror}). Check the folder and its free space."
         ) from error
+
+
+def _has_sound(video: Video) -> bool:
+    if video.is_animation:
+        return False
+    with open_media(video.path) as container:
+        return any(stream.codec_context is not None for stream in container.streams.audio)
+
+
+def _end_of_last_frame(video: Video, begins: float) -> float:
+    """An animation often rests on its last frame. Of other video, only the opening may have been probed."""
+    usual_end = begins + 1 / video.frame_rate
+    return video.duration if video.is_animation and video.duration > begins else usual_end
 
 
 def _picture_stream(clip: OutputContainer, video: Video) -> av.VideoStream:
@@ -94,7 +111,7 @@ def _write_pictures(clip: OutputContainer, stream: av.VideoStream, video: Video,
     with closing(frames_on_screen(video, start)) as frames:
         frame, begins = next(frames), start
         for following in chain(frames, [None]):
-            ends = min(end, max(frame.time, start) + 1 / video.frame_rate if following is None else following.time)
+            ends = min(end, _end_of_last_frame(video, max(frame.time, start)) if following is None else following.time)
             picture = av.VideoFrame.from_ndarray(frame.picture(MAX_SIDE), "bgr24")
             coded = scaler.reformat(
                 picture,

@@ -1,5 +1,6 @@
 """Decoded frames, converted only when asked and straight to the size that is wanted."""
 
+from collections import defaultdict
 from functools import cached_property
 
 import av
@@ -8,14 +9,15 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from shotseek.common.arrays import Array, Picture
-from shotseek.features.pictures import fitted
+from shotseek.features.pictures import BACKDROP, fitted
 from shotseek.features.turn import Turn
-from shotseek.indexer.media import hdr
+from shotseek.indexer.media import alpha, hdr, matrices
 
 GLIMPSE_WIDTH, GLIMPSE_HEIGHT = 64, 36
 GLIMPSE_SAMPLES = 4
 """A glimpse's pixel is the mean of this many samples squared, so its cost does not grow with the frame."""
-UNSPECIFIED_MATRIX = 2
+BACKDROP_YCBCR = (round(16 + BACKDROP * 219 / 255), 128, 128)
+"""The grey behind transparent pixels, as a glimpse holds it."""
 SD_WIDTH, SD_HEIGHT = 1024, 576
 """Players take untagged video that is larger than this for BT.709, and the rest for BT.601."""
 COMB_LEVELS = 6
@@ -34,29 +36,23 @@ def turn_of(frame: av.VideoFrame) -> Turn:
 class Converter:
     """Converts the frames of one video. It keeps a scaler for each size, as setting one up costs more than using it."""
 
-    def __init__(self, width: int, height: int, turn: Turn) -> None:
+    def __init__(self, width: int, height: int, turn: Turn, alpha_may_be_padding: bool = False) -> None:
         self._size = width, height
         self._turn = turn
-        self._scalers: dict[tuple[int, int], VideoReformatter] = {}
+        self._alpha_may_be_padding = alpha_may_be_padding
+        self._scalers: defaultdict[tuple[int, int], VideoReformatter] = defaultdict(VideoReformatter)
         self._sampler = VideoReformatter()
+        self._rgb_sampler = VideoReformatter()
+        self._alpha_reader = VideoReformatter()
 
     def glimpse(self, frame: av.VideoFrame) -> Array:
+        matrices.forget_useless_tag(frame)
         width, height = size = self._turn.size(GLIMPSE_WIDTH, GLIMPSE_HEIGHT)
-        samples = self._sampler.reformat(
-            frame,
-            width * GLIMPSE_SAMPLES,
-            height * GLIMPSE_SAMPLES,
-            "yuv420p",
-            dst_colorspace=Colorspace.ITU601 if frame.format.is_rgb else None,
-            src_color_range=frame.color_range,
-            dst_color_range=ColorRange.MPEG,
-            interpolation=Interpolation.POINT,
-            threads=1,
-        )
-        planes = [np.asarray(plane).reshape(plane.height, -1)[:, : plane.width] for plane in samples.planes]
+        planes = self._samples(frame, width * GLIMPSE_SAMPLES, height * GLIMPSE_SAMPLES)
         return self._turn.apply(cv2.merge([cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in planes]))
 
     def picture(self, frame: av.VideoFrame, max_side: int | None) -> Picture:
+        matrices.forget_useless_tag(frame)
         width, height = self._turn.size(*fitted(*self._size, max_side))
         if frame.interlaced_frame and frame.height > 2:
             progressive = _deinterlace(self._bgr(frame, width, frame.height), height)
@@ -65,21 +61,51 @@ class Converter:
             pixels = self._bgr(frame, width, height)
         return np.ascontiguousarray(self._turn.apply(pixels))
 
+    def _samples(self, frame: av.VideoFrame, width: int, height: int) -> list[Array]:
+        """The uint8 Y, Cb and Cr planes of the frame, sampled at that size in 4:2:0 and laid on the backdrop."""
+        has_alpha = alpha.may_be_transparent(frame.format.name)
+        planes = _sampled(frame, self._sampler, width, height, "yuva420p" if has_alpha else "yuv420p")
+        colours = planes[:3]
+        if frame.colorspace in matrices.OWN_MATRICES:
+            rgb = matrices.to_rgb(frame, self._scalers[width, height], width, height, Interpolation.POINT)
+            plain = av.VideoFrame.from_ndarray(_quantised(rgb, np.uint8), "rgb24")
+            colours = _sampled(plain, self._rgb_sampler, width, height, "yuv420p")
+        if not has_alpha or self._is_opaque(planes[3]):
+            return colours
+        chroma_opacity = cv2.resize(planes[3], (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+        return list(map(alpha.composite, colours, (planes[3], chroma_opacity, chroma_opacity), BACKDROP_YCBCR))
+
     def _bgr(self, frame: av.VideoFrame, width: int, height: int) -> Picture:
+        opacity = self._opacity(frame)
+        if opacity is None:
+            return self._colours(frame, width, height)
+        # Reducing first would mix hidden colours into the pixels that show.
+        whole = alpha.composite(self._colours(frame, frame.width, frame.height), opacity, BACKDROP)
+        return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+
+    def _opacity(self, frame: av.VideoFrame) -> Array | None:
+        """(h, w) uint8 at the frame's own size, or None if nothing in it is transparent."""
+        if not alpha.may_be_transparent(frame.format.name):
+            return None
+        # Only alpha is kept, so any matrix that the scaler accepts will do.
+        pixels = self._alpha_reader.reformat(frame, format="bgra", src_colorspace=Colorspace.ITU601, threads=1)
+        opacity = cv2.extractChannel(pixels.to_ndarray(), 3)
+        return None if self._is_opaque(opacity) else opacity
+
+    def _is_opaque(self, opacity: Array) -> bool:
+        if self._alpha_may_be_padding and not opacity.any():
+            return True
+        return bool(opacity.min() == alpha.OPAQUE)
+
+    def _colours(self, frame: av.VideoFrame, width: int, height: int) -> Picture:
+        """The frame at that size, whatever its alpha."""
         is_hdr = frame.color_trc in (hdr.PQ, hdr.HLG)
-        is_hd = frame.width > SD_WIDTH or frame.height > SD_HEIGHT
-        scaler = self._scalers.setdefault((width, height), VideoReformatter())
-        pixels = scaler.reformat(
-            frame,
-            width,
-            height,
-            "rgb48le" if is_hdr else "bgr24",
-            src_colorspace=Colorspace.ITU709 if is_hd and frame.colorspace == UNSPECIFIED_MATRIX else None,
-            src_color_range=frame.color_range,
-            dst_color_range=ColorRange.JPEG,
-            interpolation=Interpolation.AREA,
-            threads=1,
-        ).to_ndarray()
+        scaler = self._scalers[width, height]
+        if frame.colorspace in matrices.OWN_MATRICES:
+            rgb = matrices.to_rgb(frame, scaler, width, height, Interpolation.AREA)
+            pixels = _quantised(rgb, np.uint16) if is_hdr else _quantised(rgb[..., ::-1], np.uint8)
+        else:
+            pixels = _scaled(frame, scaler, width, height, "rgb48le" if is_hdr else "bgr24")
         if is_hdr:
             return hdr.tone_map(pixels[..., ::-1], frame.color_trc, frame.color_primaries != ColorPrimaries.BT709)
         return pixels
@@ -102,6 +128,45 @@ class Frame:
     def picture(self, max_side: int | None = None) -> Picture:
         """The frame as a player shows it, reduced if its longer side is over `max_side`."""
         return self._converter.picture(self._decoded, max_side)
+
+
+def _sampled(frame: av.VideoFrame, sampler: VideoReformatter, width: int, height: int, layout: str) -> list[Array]:
+    """The uint8 planes of point samples in video range. YUV keeps its matrix."""
+    is_refused = frame.colorspace in matrices.OWN_MATRICES  # by the scaler, unless it is told another matrix
+    samples = sampler.reformat(
+        frame,
+        width,
+        height,
+        layout,
+        src_colorspace=Colorspace.ITU601 if is_refused else None,
+        dst_colorspace=Colorspace.ITU601 if is_refused or frame.format.is_rgb else None,
+        src_color_range=frame.color_range,
+        dst_color_range=ColorRange.MPEG,
+        interpolation=Interpolation.POINT,
+        threads=1,
+    )
+    return [np.asarray(plane).reshape(plane.height, -1)[:, : plane.width] for plane in samples.planes]
+
+
+def _scaled(frame: av.VideoFrame, scaler: VideoReformatter, width: int, height: int, layout: str) -> Array:
+    """(height, width, 3) pixels in one of FFmpeg's RGB layouts."""
+    is_hd = frame.width > SD_WIDTH or frame.height > SD_HEIGHT
+    return scaler.reformat(
+        frame,
+        width,
+        height,
+        layout,
+        src_colorspace=Colorspace.ITU709 if is_hd and frame.colorspace == matrices.UNSPECIFIED else None,
+        src_color_range=frame.color_range,
+        dst_color_range=ColorRange.JPEG,
+        interpolation=Interpolation.AREA,
+        threads=1,
+    ).to_ndarray()
+
+
+def _quantised(signal: Array, depth: type[np.uint8 | np.uint16]) -> Array:
+    """From floats between 0 and 1 to the whole range of `depth`."""
+    return np.ascontiguousarray((signal * np.iinfo(depth).max).round(), depth)
 
 
 def _deinterlace(woven: Picture, wanted_height: int) -> Picture:

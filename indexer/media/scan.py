@@ -11,6 +11,7 @@ from av.container import InputContainer
 
 from shotseek.common.arrays import Array
 from shotseek.indexer.media.container import format_name, packets
+from shotseek.indexer.media.fields import FieldJoiner
 from shotseek.indexer.media.timeline import Clock, nominal_rate
 
 SLACK_SECONDS = 0.5
@@ -30,16 +31,21 @@ class Scan:
         self._stream = stream
         self._reach: dict[int, int] = {}
         self._suspects: list[int] = []
+        self._packet_count = 0
+        self.fields = FieldJoiner(stream)
+        self.first_keyframe: av.Packet[Any] | None = None
         self.first: av.VideoFrame | None = None
         self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
 
     def packets(self, limit: int | None) -> Iterator["av.Packet[Any]"]:
-        """The video's packets: all, or `limit` more after the first frame."""
-        source = self._video_packets()
+        """The video's packets, one a frame: all, or `limit` more after the first frame."""
+        source = self.fields.join(self._video_packets())
         for packet in chain(source, [None]):
             with suppress(av.FFmpegError):
                 self.first = next(iter(self._stream.decode(packet)), None)
             if packet is not None:
+                if packet.is_keyframe and self.first_keyframe is None:
+                    self.first_keyframe = packet
                 yield packet
             if self.first is not None:
                 break
@@ -60,6 +66,7 @@ class Scan:
                 if (is_suspect or packet.is_corrupt) and packet.pts is not None:
                     self._suspects.append(packet.pts)
                 is_suspect = False
+                self._packet_count += 1
                 yield packet
 
     def holes(self, frame_times: Array, clock: Clock) -> tuple[float, ...]:
@@ -69,13 +76,13 @@ class Scan:
         last = suspects.searchsorted(frame_times[1:] + SLACK_SECONDS)
         return tuple(frame_times[:-1][(steps > HOLE_FRAMES * np.median(steps)) & (first < last)].tolist())
 
-    def fell_short(self, packet_count: int) -> bool:
+    def fell_short(self) -> bool:
         """Whether the header promises more than the file holds."""
         container, stream = self._container, self._stream
         match format_name(container):
             case "mov":
                 listed = [entry.pos + entry.size for entry in stream.index_entries if entry.size]
-                return len(listed) > packet_count or max(listed, default=0) > (container.size or 0)
+                return len(listed) > self._packet_count or max(listed, default=0) > (container.size or 0)
             case "avi":
                 promised = float(stream.frames * (stream.time_base or 0))
             case "flv" | "matroska" | "mxf":

@@ -11,6 +11,7 @@ from av.container import InputContainer
 
 from shotseek.common.arrays import Array
 from shotseek.indexer.media.container import open_media, packets, picture_stream
+from shotseek.indexer.media.fields import FieldJoiner
 from shotseek.indexer.media.probing import Video
 from shotseek.indexer.media.timeline import is_broadcast
 
@@ -76,7 +77,7 @@ def _sound_packets(
     offset = -float((pictures.start_time or 0) * (pictures.time_base or 0))
     tolerance = 0.0
     may_restart = is_broadcast(pictures)
-    for packet in packets(container, pictures, sound):
+    for packet in FieldJoiner(pictures).join(packets(container, pictures, sound)):
         if packet.stream_index == sound.index:
             yield offset, packet
         elif (time := next(times, None)) is not None and may_restart and packet.is_keyframe and packet.pts is not None:

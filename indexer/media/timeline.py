@@ -61,6 +61,14 @@ def nominal_rate(stream: av.VideoStream) -> float:
     return float(stream.guessed_rate or stream.average_rate or FALLBACK_RATE)
 
 
+def field_coded_rate(stream: av.VideoStream, frame_times: Array) -> float:
+    """Frames a second of field-coded video. Its container may count fields, so the frames' times decide."""
+    stated = nominal_rate(stream)
+    measured = 1 / float(np.median(np.diff(frame_times)))
+    candidates = [stated, stated / 2, float(stream.codec_context.framerate or stated)]
+    return min(candidates, key=lambda rate: abs(rate - measured))
+
+
 def is_broadcast(stream: av.VideoStream) -> bool:
     """Whether the container, like MPEG-TS and MPEG-PS, allows its clock to leap."""
     return Flags.ts_discont in Flags(stream.container.format.flags)

@@ -12,7 +12,10 @@ import av
 
 from shotseek.common.arrays import Picture
 from shotseek.common.errors import ShotseekError
+from shotseek.indexer.media.alpha import decoder_of
+from shotseek.indexer.media.animations import Animation
 from shotseek.indexer.media.container import open_media, packets, picture_stream
+from shotseek.indexer.media.fields import FieldJoiner
 from shotseek.indexer.media.frames import Converter, Frame
 from shotseek.indexer.media.probing import Video, probe, probe_quickly
 from shotseek.indexer.media.timeline import Clock
@@ -28,7 +31,7 @@ Timed: TypeAlias = Generator[tuple[float, av.VideoFrame | None], None, None]
 
 def decode(video: Video, start: float = 0, end: float = inf, damage: list[str] | None = None) -> Iterator[Frame]:
     """The frames with start <= time < end. Whatever is wrong with that stretch is described in `damage`."""
-    converter = Converter(video.width, video.height, video.turn)
+    converter = Converter(video.width, video.height, video.turn, video.alpha_may_be_padding)
     faults = [time for time in video.holes if start <= time < end]
     with closing(_timed(video, start)) as timed:
         for time, decoded in timed:
@@ -52,7 +55,7 @@ def frames_on_screen(video: Video, start: float) -> Generator[Frame, None, None]
     """The frame that is on screen at `start`, then all later ones. A time outside the video is refused."""
     if not 0 <= start < inf:
         raise ShotseekError(f"{video.path} has no frame at {start:g} s. Times count from 0.")
-    converter = Converter(video.width, video.height, video.turn)
+    converter = Converter(video.width, video.height, video.turn, video.alpha_may_be_padding)
     with closing(_timed(video, start)) as timed:
         frames = (Frame(time, decoded, converter) for time, decoded in timed if decoded is not None)
         shown: list[Frame] = []
@@ -62,7 +65,7 @@ def frames_on_screen(video: Video, start: float) -> Generator[Frame, None, None]
                 return
             shown = [frame]
     if not shown or start > shown[0].time + 1 / video.frame_rate:
-        duration = probe(video.path).duration
+        duration = video.duration if video.is_animation else probe(video.path).duration
         if not shown or start > duration + ROUNDING_SECONDS:
             raise ShotseekError(f"{video.path} has no frame at {start:g} s. Give a time before {duration:g} s.")
     yield shown[0]
@@ -76,7 +79,15 @@ def frame_at(path: Path, seconds: float) -> Picture:
 
 def _timed(video: Video, start: float) -> Timed:
     """Frames from one at or before `start` onwards."""
+    if video.is_animation:
+        return _animated(video)
     return _counted(video, start) if video.clock is None else _sought(video, video.clock, start)
+
+
+def _animated(video: Video) -> Timed:
+    with closing(Animation(video.path).frames()) as frames:
+        for time, (_, decoded) in zip(video.frame_times[:-1].tolist(), frames, strict=False):
+            yield time, decoded
 
 
 def _sought(video: Video, clock: Clock, start: float) -> Timed:
@@ -96,7 +107,7 @@ def _stamped(video: Video, clock: Clock, seek_to: float | None) -> Timed:
     """Frames timed by their own timestamps."""
     with open_media(video.path) as container:
         stream = picture_stream(container, video.path)
-        source = packets(container, stream)
+        source = FieldJoiner(stream).join(packets(container, stream))
         earliest = clock.origin
         if seek_to is not None:
             try:
@@ -122,7 +133,8 @@ def _counted(video: Video, start: float) -> Timed:
     skipped = keys[max(0, bisect_right(keys, bisect_right(times, start) - 1) - 2)]
     with open_media(video.path) as container:
         stream = picture_stream(container, video.path)
-        source = _numbered(islice(packets(container, stream), video.keyframe_packets[0], None))
+        joined = FieldJoiner(stream).join(packets(container, stream))
+        source = _numbered(islice(joined, video.keyframe_packets[0], None))
         place = -1
         for number, decoded in _decoded(stream, islice(source, skipped, len(times))):
             if decoded is None:
@@ -145,9 +157,10 @@ def _decoded(
     stream: av.VideoStream, source: Iterable["av.Packet[Any]"]
 ) -> Iterator[tuple[int | None, av.VideoFrame | None]]:
     """Each frame with its timestamp, and the timestamp alone of each packet that the decoder refuses."""
+    decoder = decoder_of(stream)
     for packet in chain(source, [None]):
         try:
-            frames = stream.decode(packet)
+            frames = decoder.decode(packet)
         except av.FFmpegError:
             yield None if packet is None else packet.pts, None
         else:
