@@ -9,9 +9,13 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms
 
+from shotseek.features import hdr
+
+BT2020 = 9
+DISPLAY_P3 = 12
 P3_TO_SRGB = np.array([[1.2249, -0.2249, 0], [-0.0421, 1.0421, 0], [-0.0196, -0.0786, 1.0983]])
 BT2020_TO_SRGB = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
-MATRICES = {9: BT2020_TO_SRGB, 12: P3_TO_SRGB}
+MATRICES = {BT2020: BT2020_TO_SRGB, DISPLAY_P3: P3_TO_SRGB}
 """For linear RGB, by the primaries' number in ITU-T H.273. HEIF may give that number in place of a profile."""
 
 
@@ -20,11 +24,16 @@ def in_srgb(image: Image.Image, metadata: Mapping[Any, Any]) -> Image.Image:
 
     Without a profile that can be used, it is returned as it is. Otherwise it is RGB or RGBA.
     """
+    numbers = metadata.get("nclx_profile", {})
+    primaries = numbers.get("color_primaries")
+    transfer = numbers.get("transfer_characteristics")
+    if transfer in (hdr.PQ, hdr.HLG) and image.mode == "RGB":
+        signal = np.asarray(image)[..., ::-1].astype(np.uint16) * 257
+        return Image.fromarray(hdr.tone_map(signal, transfer, wide_gamut=primaries == BT2020)[..., ::-1])
     profile = metadata.get("icc_profile")
     if isinstance(profile, bytes) and profile:
         transform = _transform(profile, image.mode)
         return image if transform is None else transform.apply(image)
-    primaries = metadata.get("nclx_profile", {}).get("color_primaries")
     if primaries in MATRICES and image.mode in ("RGB", "RGBA"):
         return _with_primaries(image, primaries)
     return image

@@ -34,7 +34,7 @@ MAX_PIXELS = 200_000_000
 BACKDROP = 128
 """The grey that shows through transparent pixels: both black and white artwork stand out from it."""
 WHITE_LEVELS = (2**8 - 1, 2**12 - 1, 2**16 - 1)
-BYTES_A_PIXEL = {"WEBP": 16}
+BYTES_A_PIXEL = {"WEBP": 16, "AVIF": 9.5, "HEIF": 7.3}
 """While decoding, for the formats that take more than Pillow's 4 because their library has buffers of its own."""
 TURNS = {
     2: Turn(mirror_x=True),
@@ -110,7 +110,7 @@ def is_animation(path: Path) -> bool:
         return False
 
 
-def decoding_bytes(path: Path) -> int:
+def decoding_bytes(path: Path) -> float:
     """About how much memory it takes to decode the picture whole."""
     with _opened(path) as image:
         return image.width * image.height * BYTES_A_PIXEL.get(str(image.format), 4)

@@ -112,6 +112,8 @@ class Divider:
 
 def segment_edges(video: Video, listed: list[ListedShot] | None) -> list[float]:
     """Where segments meet: where a listed shot starts nearby, or else on a frame that is cheap to decode from."""
+    if video.is_animation:  # every segment would be decoded from the first frame
+        return [0.0, video.duration]
     count = max(math.ceil(video.duration / SEGMENT), min(FEW_SEGMENTS, int(video.duration / SHORTEST_SEGMENT)))
     wanted, frames = np.linspace(0, video.duration, count + 1)[1:-1], video.frame_times
     keyframes = frames.take(video.keyframe_packets - video.keyframe_packets[0], mode="clip")

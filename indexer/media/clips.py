@@ -11,8 +11,9 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
+from shotseek.features import hdr
 from shotseek.features.pictures import fitted
-from shotseek.indexer.media import alpha, hdr, matrices
+from shotseek.indexer.media import alpha, matrices
 from shotseek.indexer.media.animations import has_animation_format
 from shotseek.indexer.media.container import format_name, open_media, picture_stream
 from shotseek.indexer.media.probing import Video, probe_quickly

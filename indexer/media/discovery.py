@@ -5,11 +5,13 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.files import is_hidden
+from shotseek.common.outputs import opening_of
 from shotseek.features.pictures import is_animation, is_picture
 from shotseek.indexer.media.suffixes import (
     MEDIA_SUFFIXES,
@@ -80,7 +82,17 @@ def is_still(path: Path) -> bool:
     suffix = path.suffix.lower()
     if suffix in VIDEO_SUFFIXES:
         return False
-    return (suffix in STILL_SUFFIXES or is_picture(path)) and not is_animation(path)
+    if is_picture(path):
+        return not is_animation(path)
+    return suffix in STILL_SUFFIXES and not _is_unfinished_animation(path)
+
+
+def _is_unfinished_animation(path: Path) -> bool:
+    """Pillow cannot open a WebP that is cut short, but a flag in its header still says that it is animated."""
+    with suppress(OSError):
+        header = opening_of(path, 21) if path.is_file() else b""
+        return header[8:16] == b"WEBPVP8X" and bool(header[-1] & 0x02)
+    return False
 
 
 def _absolute(path: Path) -> Path:

@@ -9,9 +9,10 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from shotseek.common.arrays import Array, Picture
+from shotseek.features import hdr
 from shotseek.features.pictures import BACKDROP, fitted
 from shotseek.features.turn import Turn
-from shotseek.indexer.media import alpha, hdr, matrices
+from shotseek.indexer.media import alpha, matrices
 
 GLIMPSE_WIDTH, GLIMPSE_HEIGHT = 64, 36
 GLIMPSE_SAMPLES = 4

@@ -8,7 +8,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from shotseek.common.arrays import Array
-from shotseek.indexer.media import hdr
+from shotseek.features import hdr
 
 UNSPECIFIED = 2
 """The matrix of untagged video. This and the next numbers are H.273's `MatrixCoefficients`."""

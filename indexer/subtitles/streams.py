@@ -9,7 +9,6 @@ import av
 from av.subtitles.stream import SubtitleStream
 from av.subtitles.subtitle import AssSubtitle
 
-from shotseek.features.pictures import is_picture
 from shotseek.indexer.media.container import open_media, packets, picture_stream
 from shotseek.indexer.media.video import Video
 from shotseek.indexer.subtitles import caption_data
@@ -39,7 +38,7 @@ class _Packet(NamedTuple):
 def embedded_subtitles(video: Video) -> Subtitles:
     """A track for each text stream and each channel of closed captions. No picture is decoded."""
     subtitles = Subtitles()
-    if is_picture(video.path):  # an animation
+    if video.is_animation:
         return subtitles
     with open_media(video.path) as container:
         pictures = picture_stream(container, video.path)

@@ -44,6 +44,7 @@ def test_an_animation_is_a_video(tmp_path, name):
     assert (ids(tmp_path / "index"), top(tmp_path / "index", 3).shot) == (["a_1", "a_2", "a_3"], "a_3")
     index = Index(tmp_path / "index")
     assert [index.find(example, type="object")[0].shot for example in (file, f"{file}@1.5")] == ["a_1", "a_2"]
+    assert "cut short" in build(cut_short(file, 0.8), tmp_path / "partial").damaged[str(file)]
 
 
 def test_a_jpeg_that_ends_early_is_indexed_and_reported(tmp_path):

@@ -142,3 +142,10 @@ def test_display_p3_becomes_srgb(tmp_path, name):
 def test_a_damaged_profile_is_ignored(tmp_path):
     IMAGE.save(tmp_path / "a.png", icc_profile=b"nonsense")
     assert difference(read_picture(tmp_path / "a.png"), SCENE) == 0
+
+
+def test_an_hdr_photo_is_tone_mapped(tmp_path):
+    white = 148  # 203 nits, which is HDR's diffuse white, in 8 bits of PQ
+    profile = {"save_nclx_profile": True, "color_primaries": 9, "transfer_characteristics": 16}
+    Image.new("RGB", (64, 64), (white,) * 3).save(tmp_path / "a.hif", "HEIF", **profile)
+    assert read_picture(tmp_path / "a.hif").min() > 225
