@@ -9,7 +9,7 @@ import pytest
 from shotseek.indexer.extraction.takes import LONGEST_TAKE, SAMPLE_STEP, TICK, read_takes
 from shotseek.indexer.shots.cuts import CONTEXT, find_cuts
 from shotseek.indexer.shots.tables import ListedShot
-from tests.clips import dissolve, pan
+from tests.clips import dissolve, pan, scene
 
 
 @dataclass
@@ -27,7 +27,7 @@ def footage(chance):
     for _ in range(6):
         shot = pan(int(chance.integers(1000)), int(chance.choice([1, 3, 8, 20, 45, 150])), (64, 36), chance.integers(2))
         blend = min(len(pictures), len(shot)) >= 20 and chance.random() < 0.5
-        pictures = dissolve(pictures, shot, 12) if blend else pictures + shot
+        pictures = dissolve(pictures, shot, chance.choice([1, 3, 12])) if blend else pictures + shot
     steps = chance.choice([[0.04], [0.1], [0.02, 0.04, 0.5]][chance.integers(3)], len(pictures))
     times = np.append(0, steps.cumsum()).tolist()
     return list(map(Frame, times, pictures)), times
@@ -74,3 +74,15 @@ def test_listed_shots_with_gaps(seed):
         assert [shot.start, *(take.end for take in own)] == pytest.approx(
             [*(take.start for take in own), shot.end], abs=2e-3
         )
+
+
+@pytest.mark.parametrize("overlap", [1, 2, 3, 20])
+def test_frames_that_show_two_shots_are_not_sampled(overlap):
+    old = scene(1, (64, 36))
+    new = scene(2, (64, 36))
+    fronts = [64 * (step + 1) // (overlap + 1) for step in range(overlap)]
+    pictures = [old] * 40 + [np.hstack([new[:, :front], old[:, front:]]) for front in fronts] + [new] * 40
+    frames = [Frame(number / 25, picture) for number, picture in enumerate(pictures)]
+    first, second = read_takes(frames, 0, len(frames) / 25, None, 64)
+    assert all(sample.picture is old for sample in first.samples)
+    assert all(sample.picture is new for sample in second.samples)
