@@ -22,7 +22,7 @@ def main() -> None:
     folder = parser.parse_args().collection
     table = read_shot_table(folder / "shots.txt", folder / "collection.xml")
     found = boundaries = shots = 0
-    for path in find_media([folder / "media"], exclude=folder / "index"):
+    for path in find_media([folder / "media"], exclude=folder / "index").files:
         video = probe(path)
         cuts = np.array(find_cuts((frame.time, frame.glimpse) for frame in decode(video)))
         listing = table.of(path)

@@ -9,7 +9,9 @@ from shotseek.indexer.shots.cuts import CONTEXT
 
 def video(frames, keyframes):
     times = np.arange(frames + 1) / 25
-    return SimpleNamespace(frame_times=times, duration=times[-1], keyframe_packets=np.array(keyframes))
+    return SimpleNamespace(
+        frame_times=times, duration=times[-1], keyframe_packets=np.array(keyframes), is_animation=False
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))
