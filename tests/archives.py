@@ -89,11 +89,14 @@ def has_ended(process):
 
 
 HOOK = """
-import os, signal, sys, time
+import os, signal, sys, time, traceback
 from pathlib import Path
 
+def has_decoded():
+    return any(frame.f_code.co_name == "_check_unchanged" for frame, _ in traceback.walk_stack(sys._getframe()))
+
 def hook(event, arguments):
-    if event == "open" and str(arguments[0]).endswith((".mp4", ".png")):
+    if event == "open" and str(arguments[0]).endswith((".mp4", ".png")) and has_decoded():
         name, here = Path(arguments[0]).name, Path(__file__).parent
         with open(here / "log", "a") as log:
             print(name, file=log)
