@@ -18,30 +18,34 @@ def unit(vectors: Array) -> Array:
 
 
 def best_first(scores: Array, count: int) -> Array:
-    """The places of the `count` highest scores, equal ones in their order, without sorting the rest."""
-    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
-    places = np.flatnonzero(scores >= least)
-    best: Array = places[np.argsort(-scores[places], kind="stable")[:count]]
+    """The indices of the `count` highest of the (n,) scores, best first, ties in order. The rest are never sorted."""
+    cutoff = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    candidates = np.flatnonzero(scores >= cutoff)
+    order = np.argsort(-scores[candidates], kind="stable")
+    best: Array = candidates[order[:count]]
     return best
 
 
 def first_of_each(keys: Array) -> Array:
-    """The place of each distinct key's first occurrence, in rising order. `np.unique` takes several times as long."""
+    """The sorted indices of the first occurrence of each of the (n,) integer keys. `np.unique` is far slower."""
     order = np.argsort(keys)
-    starts = np.flatnonzero(np.diff(keys[order], prepend=keys[order[:1]] - 1))
+    below_smallest = keys[order[:1]] - 1  # so that the first key starts a run too
+    starts = np.flatnonzero(np.diff(keys[order], prepend=below_smallest))
+    # The quick sort is not stable, so a key's first occurrence is the smallest index in its run.
     return np.sort(np.minimum.reduceat(order, starts))
 
 
 def ordinals(groups: Array) -> Array:
-    """1, 2, 3... within each run of equal values."""
-    places = np.arange(len(groups))
-    starts = np.where(np.append(True, groups[1:] != groups[:-1])[: len(groups)], places, 0)
-    counted: Array = places - np.maximum.accumulate(starts) + 1
+    """(n,): 1, 2, 3... within each run of equal values in the (n,) `groups`."""
+    indices = np.arange(len(groups))
+    starts_run = np.append(True, groups[1:] != groups[:-1])[: len(groups)]
+    run_starts = np.maximum.accumulate(np.where(starts_run, indices, 0))
+    counted: Array = indices - run_starts + 1
     return counted
 
 
 def best_in_group(groups: Array, values: Array) -> Array:
-    """For each group, in their order, the row of its highest value."""
+    """For each distinct label in the (n,) `groups`, in rising order, the index of its highest of the (n,) `values`."""
     order = np.lexsort((-values, groups))
     best: Array = order[ordinals(groups[order]) == 1]
     return best

@@ -27,7 +27,9 @@ def overlaps(first: ArrayLike, second: ArrayLike) -> Array:
 
 def paired_overlaps(a: Array, b: Array) -> Array:
     """Intersection over union of boxes along the last axis; the other axes broadcast."""
-    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    shared = sides.clip(0).prod(-1)
-    ratios: Array = shared / (a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared).clip(1e-12)
+    top_left = np.maximum(a[..., :2], b[..., :2])
+    bottom_right = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    intersection = (bottom_right - top_left).clip(0).prod(-1)
+    union = a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - intersection
+    ratios: Array = intersection / union.clip(1e-12)
     return ratios

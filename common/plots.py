@@ -7,16 +7,32 @@ import numpy as np
 
 from shotseek.common.arrays import Array
 
-WIDTH, LEFT, TOP, PLOT_WIDTH, PLOT_HEIGHT, LEGEND_ROW = 480, 56, 16, 404, 300, 20  # pixels
-LABEL_LENGTH = 56  # characters that fit beside a legend's line
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's, for colour blindness
-PLOT_TITLE = "<title>Precision against recall</title>"
+WIDTH = 480
+"""The width of the whole picture. All lengths are in pixels."""
+LEFT = 56
+"""The margin left of the axes, which holds the precision labels."""
+TOP = 16
+"""The margin above the axes."""
+PLOT_WIDTH = 404
+"""The length of the recall axis."""
+PLOT_HEIGHT = 300
+"""The length of the precision axis."""
+LEGEND_ROW = 20
+"""The height of one entry of the legend."""
+LABEL_LENGTH = 56
+"""The number of characters that fit beside a legend's line."""
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+"""Okabe and Ito's palette, which colour-blind readers can tell apart."""
 DASHES = ("none", "6 3", "2 3")
+"""Each time the colours run out, the lines take the next of these patterns."""
+PLOT_TITLE = "<title>Precision against recall</title>"
+"""Every plot holds this, so it also tells our own plots from other files."""
 
 
 def precision_recall_svg(curves: Mapping[str, tuple[Array, Array]]) -> str:
     """One line for each name, from its (recall, precision) arrays, with a legend below."""
-    right, bottom = LEFT + PLOT_WIDTH, TOP + PLOT_HEIGHT
+    right = LEFT + PLOT_WIDTH
+    bottom = TOP + PLOT_HEIGHT
     legend = bottom + 62
     height = legend + LEGEND_ROW * len(curves)
     parts = [
@@ -25,7 +41,8 @@ def precision_recall_svg(curves: Mapping[str, tuple[Array, Array]]) -> str:
         f'{PLOT_TITLE}<rect width="100%" height="100%" rx="6" fill="#fff"/>',
     ]
     for tick in np.linspace(0, 1, 6):
-        x, y = LEFT + tick * PLOT_WIDTH, bottom - tick * PLOT_HEIGHT
+        x = LEFT + tick * PLOT_WIDTH
+        y = bottom - tick * PLOT_HEIGHT
         parts += [
             f'<path d="M{x:g} {TOP}V{bottom}M{LEFT} {y:g}H{right}" stroke="{"#e4e4e4" if tick else "#888"}"/>',
             f'<text x="{x:g}" y="{bottom + 18}" text-anchor="middle">{tick:.1f}</text>',
@@ -36,8 +53,9 @@ def precision_recall_svg(curves: Mapping[str, tuple[Array, Array]]) -> str:
         f'<text transform="translate(18 {(TOP + bottom) / 2:g}) rotate(-90)" text-anchor="middle">Precision</text>',
     ]
     for number, (name, curve) in enumerate(curves.items()):
-        turn, colour = divmod(number, len(COLOURS))
-        pen = f'fill="none" stroke="{COLOURS[colour]}" stroke-width="2" stroke-dasharray="{DASHES[turn % len(DASHES)]}"'
+        colour = COLOURS[number % len(COLOURS)]
+        dashes = DASHES[number // len(COLOURS) % len(DASHES)]
+        pen = f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
         y = legend + number * LEGEND_ROW
         parts += [
             f'<polyline points="{_points(*curve)}" {pen} stroke-linejoin="round"/>',
@@ -50,7 +68,8 @@ def _points(recall: Array, precision: Array) -> str:
     """The curve from recall 0, so that one point is visible too. Points on the same pixel are drawn once."""
     if not len(recall):
         return ""
-    xs, ys = LEFT + PLOT_WIDTH * np.r_[0, recall], TOP + PLOT_HEIGHT * (1 - np.r_[precision[0], precision])
+    xs = LEFT + PLOT_WIDTH * np.r_[0, recall]
+    ys = TOP + PLOT_HEIGHT * (1 - np.r_[precision[0], precision])
     return " ".join(dict.fromkeys(f"{x:.0f},{y:.0f}" for x, y in zip(xs, ys, strict=True)))
 
 

@@ -7,12 +7,15 @@ from threadpoolctl import ThreadpoolController
 
 
 def single_threaded_blas() -> AbstractContextManager[object]:
-    """NumPy's idle BLAS threads spin, and take the cores from FAISS and ONNX Runtime: a query takes twice as long."""
-    limit: AbstractContextManager[object] = _own_threaded_blas().limit(limits=1)
+    """A context in which NumPy's BLAS uses one thread.
+
+    Its idle threads spin and take the cores from FAISS and ONNX Runtime, which makes a query take twice as long.
+    """
+    limit: AbstractContextManager[object] = _pthreads_blas().limit(limits=1)
     return limit
 
 
 @cache
-def _own_threaded_blas() -> ThreadpoolController:
-    """FAISS's own BLAS runs on OpenMP, so a limit on it would hold all of FAISS to one thread."""
+def _pthreads_blas() -> ThreadpoolController:
+    """The BLAS libraries with pools of their own. FAISS's runs on OpenMP, and limiting it would limit all of FAISS."""
     return ThreadpoolController().select(threading_layer="pthreads")
