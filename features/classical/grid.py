@@ -6,6 +6,7 @@ import numpy as np
 from shotseek.common.arrays import Array, Picture
 
 GRID = 5
+"""The number of cells along each side of the grid."""
 CELLS = GRID * GRID
 
 
@@ -31,5 +32,6 @@ def region(picture: Picture, mask: Array | None, size: tuple[int, int]) -> tuple
 
 def cells(plane: Array) -> Array:
     """(..., height, width) as (..., 25, pixels of a cell), row by row. The sides are multiples of 5."""
-    *lead, height, width = plane.shape
-    return plane.reshape(*lead, GRID, height // GRID, GRID, width // GRID).swapaxes(-3, -2).reshape(*lead, CELLS, -1)
+    *leading, height, width = plane.shape
+    blocks = plane.reshape(*leading, GRID, height // GRID, GRID, width // GRID)
+    return blocks.swapaxes(-3, -2).reshape(*leading, CELLS, -1)

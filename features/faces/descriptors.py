@@ -13,20 +13,28 @@ from shotseek.features.classical.lbp import cell_histograms, lbp_codes
 EYE_CORNERS = [(30, 52), (46, 52), (65, 52), (81, 52)]
 NOSE = [(47, 74), (56, 72), (64, 74)]
 MOUTH_CORNERS = [(41, 92), (70, 92)]
-INFERRED = [(38, 52), (73, 52), (56, 52), (56, 92)]  # the eye centres, between the eyes, the mouth centre
+INFERRED = [(38, 52), (73, 52), (56, 52), (56, 92)]
+"""The centres of the eyes, the point between the eyes, and the centre of the mouth."""
 POINTS = np.array(EYE_CORNERS + NOSE + MOUTH_CORNERS + INFERRED)
+"""(13, 2): the facial points that are described."""
 DISC = np.array([(x, y) for y in range(-7, 8) for x in range(-7, 8) if x * x + y * y <= 49])
-DISC_STEP = 4  # crop pixels between a disc's samples: coarse discs forgive loose landmarks and small faces
+"""(149, 2): the offsets of the samples around a point, in steps of DISC_STEP."""
+DISC_STEP = 4
+"""Crop pixels between a disc's samples. Coarse discs tolerate imprecise landmarks and small faces."""
 
-LBP_RADII = (2, 4, 6)  # crop pixels; together they make a face comparable with a blurred or smaller one
-LBP_REGION = np.s_[11:111, 11:101]  # brow to chin and cheek to cheek: the background stays out
+LBP_RADII = (2, 4, 6)
+"""In crop pixels. Averaging several radii makes a face comparable with a blurred or smaller one."""
+LBP_REGION = np.s_[11:111, 11:101]
+"""The crop from brow to chin and from cheek to cheek, which leaves out the background."""
 
 
 def facial_points(crop: Picture) -> Array:
     """(1937,): the 149 grey samples of a disc at each of 13 points, each disc with mean 0 and length at most 1."""
     grey = _smooth_grey(crop, DISC_STEP / 2)
-    xs, ys = (POINTS[:, None] + DISC_STEP * DISC).clip(0, len(grey) - 1).transpose(2, 0, 1)
-    discs = np.rint([grey[ys, xs], grey[:, ::-1][ys, xs]])
+    samples = (POINTS[:, None] + DISC_STEP * DISC).clip(0, len(grey) - 1)  # (13, 149, 2)
+    xs, ys = samples.transpose(2, 0, 1)
+    mirrored = grey[:, ::-1]
+    discs = np.rint([grey[ys, xs], mirrored[ys, xs]])  # (2, 13, 149)
     mean: Array = unit(discs - discs.mean(-1, keepdims=True)).mean(0)
     return mean.ravel()
 
@@ -34,7 +42,7 @@ def facial_points(crop: Picture) -> Array:
 def face_lbp(crop: Picture) -> Array:
     """(750,): the square roots of a 5×5 grid's LBP histograms. L2 between them is the Hellinger distance."""
     grey = _smooth_grey(crop, 1)
-    views = grey, cv2.flip(grey, 1)
+    views = [grey, cv2.flip(grey, 1)]
     histograms = [cell_histograms(lbp_codes(view, radius)[LBP_REGION]) for view in views for radius in LBP_RADII]
     roots: Array = np.sqrt(np.mean(histograms, axis=0))
     return roots

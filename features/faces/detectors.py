@@ -1,4 +1,4 @@
-"""The table of face detectors."""
+"""The face detectors by name."""
 
 from pathlib import Path
 
@@ -8,10 +8,14 @@ from shotseek.features.models.catalogue import YUNET, require_model
 from shotseek.features.models.runtime import Runtime
 
 BUILT_IN = ("yunet", "haar", "haar-skin")
+"""The detectors that need no training by the user."""
 
 
 def load_detector(name: str, models: Path | None, runtime: Runtime | None = None) -> FaceDetector:
-    """A built-in detector by its name, or a trained HOG detector by its file's path."""
+    """The built-in detector called `name`, or the trained HOG detector in the file at that path.
+
+    Only YuNet uses `models`, a folder to look in before the hub, and `runtime`.
+    """
     if name == "yunet":
         from shotseek.features.faces.yunet import YuNet
 

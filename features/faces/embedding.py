@@ -13,31 +13,45 @@ from shotseek.features.models.runtime import Runtime, cached_graph
 
 
 class FaceEmbedder:
+    """Runs a model whose input is (RGB - `mean`) / `deviation`, with RGB from 0 to 255."""
+
     def __init__(self, session: onnxruntime.InferenceSession, mean: float, deviation: float) -> None:
-        self._session, self._mean, self._deviation = session, mean, deviation
+        self._session = session
+        self._mean = mean
+        self._deviation = deviation
 
     def embed(self, crop: Picture) -> Array:
-        """A unit vector for the aligned crop."""
-        pixels = (crop[None, ..., ::-1].transpose(0, 3, 1, 2).astype(np.float32) - self._mean) / self._deviation
-        return unit(self._session.run(None, {self._session.get_inputs()[0].name: pixels})[0].ravel())
+        """The (d,) unit embedding of an aligned (112, 112, 3) BGR crop."""
+        rgb = crop[None, ..., ::-1].transpose(0, 3, 1, 2).astype(np.float32)  # (1, 3, 112, 112)
+        pixels = (rgb - self._mean) / self._deviation
+        input_name = self._session.get_inputs()[0].name
+        return unit(self._session.run(None, {input_name: pixels})[0].ravel())
 
 
 def sface(file: Path, runtime: Runtime) -> FaceEmbedder:
+    """SFace from the OpenCV Zoo's `file`. Its graph scales the pixels itself."""
+
     def prepare() -> bytes:
         from shotseek.features.models.zoo_graphs import runnable_graph
 
         return runnable_graph(file)
 
-    return FaceEmbedder(runtime.session(cached_graph(f"sface-{SFACE.sha256[:12]}-2", prepare)), 0, 1)
+    graph = cached_graph(f"sface-{SFACE.sha256[:12]}-2", prepare)
+    return FaceEmbedder(runtime.session(graph), mean=0, deviation=1)
 
 
 def own_model(file: Path, runtime: Runtime) -> FaceEmbedder:
-    """A user's model. It gets RGB from -1 to 1, as ArcFace does, unless its graph begins by scaling the pixels."""
+    """The user's ONNX `file`. It gets RGB from -1 to 1, as ArcFace does, unless it begins by scaling the pixels."""
     import onnx
 
     try:
-        opening = {node.op_type for node in onnx.load(file).graph.node[:4]}
-        embedder = FaceEmbedder(runtime.session(file), *((0, 1) if {"Sub", "Mul"} <= opening else (127.5, 127.5)))
+        first_operators = {node.op_type for node in onnx.load(file).graph.node[:4]}
+        session = runtime.session(file)
+        if {"Sub", "Mul"} <= first_operators:
+            embedder = FaceEmbedder(session, mean=0, deviation=1)
+        else:
+            embedder = FaceEmbedder(session, mean=127.5, deviation=127.5)
+        # A trial run finds an unsuitable model now, and not in the middle of indexing.
         embedder.embed(np.zeros((CROP_SIDE, CROP_SIDE, 3), np.uint8))
     except Exception as error:  # protobuf and ONNX Runtime share no base class
         raise ShotseekError(f"{file} is not an ONNX face model with one (1, 3, 112, 112) input") from error

@@ -10,10 +10,15 @@ import numpy as np
 from shotseek.common.arrays import Array, unit
 
 DIMENSIONS = 192
-POWER_STEPS = 2  # of the subspace iteration; the axes need not be exact, only span the same space
-TOTAL_SHARE = 0.1  # the weight of the total covariance beside that within tracks
-RIDGE = 0.3  # of the mean variance: keeps the weakest directions, which are noise, from being blown up
-PRIOR_FACES = 30  # a covariance from fewer faces than this is trusted less than none at all
+"""Descriptors are reduced to at most this many principal axes before they are whitened."""
+POWER_STEPS = 2
+"""Steps of subspace iteration. Few are needed, because only the space that the axes span matters."""
+TOTAL_WEIGHT = 0.1
+"""The weight of the total covariance, where the within-track covariance has weight 1."""
+RIDGE = 0.3
+"""Regularisation, as a share of the mean variance. It keeps the weakest directions, which are noise, from growing."""
+PRIOR_FACES = 30
+"""The strength, counted in faces, of the shrinkage towards no whitening. It matters in small collections."""
 
 
 def learn_compensation(vectors: Array, tracks: Array) -> dict[str, Array]:
@@ -30,22 +35,25 @@ def learn_compensation(vectors: Array, tracks: Array) -> dict[str, Array]:
     within = changes.T @ changes / (count - len(np.unique(tracks)) + PRIOR_FACES)
     total = reduced.T @ reduced / count
 
-    variances, directions = np.linalg.eigh(within + TOTAL_SHARE * total)
-    ridge = np.trace(total) * (RIDGE / len(total) + PRIOR_FACES / count**2) or 1.0
+    variances, directions = np.linalg.eigh(within + TOTAL_WEIGHT * total)
+    ridge = np.trace(total) * (RIDGE / len(total) + PRIOR_FACES / count**2)
+    if ridge == 0:  # the descriptors have no variance at all
+        ridge = 1.0
     whitening = directions / np.sqrt(variances.clip(0) / ridge + 1)
     return {"mean": mean, "projection": (axes @ whitening).astype(np.float32)}
 
 
 def within_tracks(vectors: Array, tracks: Array) -> Array:
-    """Each of the (n, d) vectors, less the mean of its track."""
+    """Each of the (n, d) vectors, less the mean of its track. `tracks` is the (n,) track of each."""
     _, track_of, sizes = np.unique(tracks, return_inverse=True, return_counts=True)
     sums = np.zeros((len(sizes), vectors.shape[1]))
     np.add.at(sums, track_of, vectors)
-    return np.asarray(vectors - (sums / sizes[:, None])[track_of])
+    means = sums / sizes[:, None]
+    return np.asarray(vectors - means[track_of])
 
 
 def compensate(learned: dict[str, Array], vectors: Array) -> Array:
-    """(..., d) descriptors as unit vectors, to be compared by dot product."""
+    """Whiten (..., d) descriptors by what `learn_compensation` has `learned`. The results are unit vectors."""
     return unit((np.asarray(vectors, np.float32) - learned["mean"]) @ learned["projection"])
 
 
@@ -56,6 +64,7 @@ def _principal_axes(centred: Array) -> Array:
     axes = start
     for _ in range(POWER_STEPS):
         spread = centred.T @ (centred @ axes)
-        # The trace of the starting axes settles the directions that the faces do not span.
-        axes = np.linalg.qr(spread + 1e-5 * (spread.std() or 1) * start)[0]
+        # Adding a little of the starting axes fixes the directions that the faces do not span.
+        jitter = 1e-5 * (spread.std() or 1)
+        axes = np.linalg.qr(spread + jitter * start)[0]
     return axes

@@ -1,5 +1,6 @@
 """The YuNet face detector, on ONNX Runtime."""
 
+import math
 from pathlib import Path
 
 import cv2
@@ -12,14 +13,28 @@ from shotseek.features.models.catalogue import YUNET
 from shotseek.features.models.runtime import Runtime, cached_graph
 
 STRIDES = (8, 16, 32)
-WEAKEST = 0.45  # profiles score about this; below it come ears, hands and lamps
-OVERLAP = 0.3
-SMALLEST_VIEW = 160  # pixels; thumbnails are enlarged to this, which steadies their landmarks
-CLOSE_UP_VIEW = 96  # pixels; YuNet misses a face that fills the picture unless it sees it small, with a margin
-CLOSE_UP_SHARE = 0.45  # of the picture's shorter side
+"""The pixels between cells in each of the network's three output grids."""
+MIN_SCORE = 0.45
+"""The weakest detection reported. Profiles score about this; below it come ears, hands and lamps."""
+NMS_OVERLAP = 0.3
+"""The IoU above which the weaker of two detections is suppressed."""
+MIN_SIDE = 160
+"""A thumbnail is enlarged to this many pixels on its longer side, which steadies its landmarks."""
+CLOSE_UP_SIDE = 96
+"""YuNet misses a face that fills the picture, so a second pass sees it this many pixels long, with a margin."""
+CLOSE_UP_SHARE = 0.45
+"""That second pass keeps only faces taller than this share of the picture's shorter side."""
+
+# The columns of an array of candidates.
+_SCORE = 0
+_BOX = slice(1, 5)
+_HEIGHT = 4
+_LANDMARKS = slice(5, 15)
 
 
 class YuNet:
+    """A `FaceDetector` from the OpenCV Zoo's `file`. Without a `runtime`, it runs on one CPU thread."""
+
     confident = 0.7
 
     def __init__(self, file: Path, runtime: Runtime | None = None) -> None:
@@ -32,30 +47,45 @@ class YuNet:
 
     def detect(self, picture: Picture) -> list[Face]:
         shorter, longer = sorted(picture.shape[:2])
-        found = self._look(picture, max(1, SMALLEST_VIEW / longer), margin=0)
-        if not (found[:, 0] >= self.confident).any():
-            close = self._look(picture, CLOSE_UP_VIEW / longer, margin=CLOSE_UP_VIEW // 3)
-            found = np.vstack([found, close[close[:, 4] > CLOSE_UP_SHARE * shorter]])
-        kept = cv2.dnn.NMSBoxes(found[:, 1:5].tolist(), found[:, 0].tolist(), WEAKEST, OVERLAP)
-        return [Face(Box(*row[1:5].tolist()), float(row[0]), row[5:].reshape(5, 2)) for row in found[list(kept)]]
+        found = self._candidates(picture, max(1, MIN_SIDE / longer), margin=0)
+        if not (found[:, _SCORE] >= self.confident).any():
+            close_ups = self._candidates(picture, CLOSE_UP_SIDE / longer, margin=CLOSE_UP_SIDE // 3)
+            is_large = close_ups[:, _HEIGHT] > CLOSE_UP_SHARE * shorter
+            found = np.vstack([found, close_ups[is_large]])
+        kept = cv2.dnn.NMSBoxes(found[:, _BOX].tolist(), found[:, _SCORE].tolist(), MIN_SCORE, NMS_OVERLAP)
+        return [
+            Face(Box(*row[_BOX].tolist()), float(row[_SCORE]), row[_LANDMARKS].reshape(5, 2))
+            for row in found[list(kept)]
+        ]
 
-    def _look(self, picture: Picture, scale: float, margin: int) -> Array:
-        """(n, 15): score, box and five landmarks of each candidate, in the picture's own pixels."""
+    def _candidates(self, picture: Picture, scale: float, margin: int) -> Array:
+        """(n, 15): the score, box and five landmarks of each candidate, in the picture's own pixels.
+
+        The network sees the picture resized by `scale`, inside `margin` pixels of black.
+        """
         if scale != 1:
             size = [max(1, round(side * scale)) for side in picture.shape[1::-1]]
             picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
         height, width = picture.shape[:2]
-        canvas = np.zeros((1, 3, *(-(-(side + 2 * margin) // 32) * 32 for side in (height, width))), np.float32)
+        canvas = np.zeros((1, 3, _padded(height, margin), _padded(width, margin)), np.float32)
         canvas[0, :, margin : margin + height, margin : margin + width] = cv2.split(picture)
         outputs = self._session.run(None, {"input": canvas})
         candidates = []
         for level, stride in enumerate(STRIDES):
-            classes, objects, boxes, landmarks = (output[0] for output in outputs[level::3])
-            scores = np.sqrt((classes * objects).clip(0, 1))[:, 0]
-            cells = np.flatnonzero(scores > WEAKEST)
-            origins = np.stack(np.divmod(cells, canvas.shape[3] // stride)[::-1], 1) * stride - margin
+            # Each output has one row for each cell of this level's grid, and its lengths are in strides.
+            class_scores, objectness, boxes, landmarks = (output[0] for output in outputs[level :: len(STRIDES)])
+            scores = np.sqrt((class_scores * objectness).clip(0, 1))[:, 0]
+            cells = np.flatnonzero(scores > MIN_SCORE)
+            rows, columns = np.divmod(cells, canvas.shape[3] // stride)
+            origins = np.stack([columns, rows], axis=1) * stride - margin
             sizes = np.exp(boxes[cells, 2:]) * stride
             corners = origins + boxes[cells, :2] * stride - sizes / 2
             points = np.tile(origins, 5) + landmarks[cells] * stride
-            candidates.append(np.column_stack([scores[cells], np.hstack([corners, sizes, points]) / scale]))
+            geometry = np.hstack([corners, sizes, points]) / scale
+            candidates.append(np.column_stack([scores[cells], geometry]))
         return np.vstack(candidates).astype(np.float32)
+
+
+def _padded(side: int, margin: int) -> int:
+    """The side with both margins, rounded up to a multiple of the largest stride, as the network needs."""
+    return math.ceil((side + 2 * margin) / STRIDES[-1]) * STRIDES[-1]

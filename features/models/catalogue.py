@@ -8,13 +8,17 @@ from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 
-HUB_PATIENCE = 4.0  # seconds; a machine with no network must reach the classical channels quickly
+HUB_TIMEOUT = 4.0
+"""Seconds to wait for the hub. It is short, so that a machine with no network soon falls back on classical channels."""
 
 
 @dataclass(frozen=True)
 class Model:
+    """One file of weights in a repository of the Hugging Face hub."""
+
     name: str
     use: str
+    """What the model is for, as a message puts it."""
     repository: str
     file: str
     sha256: str
@@ -24,6 +28,7 @@ class Model:
 
     @property
     def advice(self) -> str:
+        """How to get the model by hand, as the end of an error message."""
         place = f"{self.repository}/tree/{self.revision}" if self.revision else self.repository
         return (
             f"download {self.file} from huggingface.co/{place} into a folder, "
@@ -60,12 +65,16 @@ MODELS = {model.name: model for model in (YUNET, SFACE, DINOV2)}
 
 
 def file_hash(path: Path) -> str:
+    """The file's SHA-256, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def find_model(model: Model, folder: Path | None, *, download: bool = True) -> Path | None:
-    """The model's file from `folder`, the hub's local cache or the hub, in that order; None if it cannot be had."""
+    """The model's verified file from `folder`, the hub's local cache or the hub, in that order.
+
+    Returns None if it cannot be had. Without `download`, the network is not used.
+    """
     if folder is not None and not folder.is_dir():
         raise ShotseekError(f"{folder} is not a folder: correct --models or SHOTSEEK_MODELS")
     if folder is None or not (folder / model.file).exists():
@@ -77,6 +86,7 @@ def find_model(model: Model, folder: Path | None, *, download: bool = True) -> P
 
 
 def require_model(model: Model, folder: Path | None) -> Path:
+    """As `find_model`, but a missing model is an error that says how to get it."""
     path = find_model(model, folder)
     if path is None:
         raise ShotseekError(f"the {model.use} model is missing: {model.advice}")
@@ -102,9 +112,9 @@ def _from_hub(model: Model, download: bool) -> Path | None:
         return None
     if file_hash(Path(fetched)) != model.sha256:
         raise ShotseekError(
-            f"huggingface.co/{model.repository} now serves another {model.file} than the one that this Shotseek was "
-            f"made for: upgrade Shotseek, or take the file with SHA-256 {model.sha256} from that repository's "
-            "history, and name its folder with --models or SHOTSEEK_MODELS"
+            f"huggingface.co/{model.repository} now serves another {model.file}, not the one that this version "
+            f"of Shotseek expects: upgrade Shotseek, or take the file with SHA-256 {model.sha256} from that "
+            "repository's history, and name its folder with --models or SHOTSEEK_MODELS"
         )
     return Path(fetched)
 
@@ -119,12 +129,12 @@ def _cached_copies(model: Model) -> list[Path]:
 
 @cache
 def _hub_answers() -> bool:
-    """One quick try, because a download retries for half a minute before it gives up."""
+    """Whether the hub answers one quick request. A download would retry for half a minute before it gave up."""
     import huggingface_hub as hub
 
     try:
         address = hub.hf_hub_url(DINOV2.repository, DINOV2.file, revision=DINOV2.revision)
-        hub.get_session().head(address, timeout=HUB_PATIENCE)
+        hub.get_session().head(address, timeout=HUB_TIMEOUT)
     except Exception:  # which HTTP library raises, and what, depends on the hub client's version
         return False
     return True

@@ -12,6 +12,7 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
 
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+"""ONNX Runtime's execution provider for each value of --device."""
 
 # Builds that report through Windows' own tracing ignore the environment variable that `shotseek` sets on import.
 onnxruntime.disable_telemetry_events()
@@ -19,11 +20,14 @@ onnxruntime.disable_telemetry_events()
 
 @dataclass(frozen=True)
 class Runtime:
+    """Where models run, and on how many threads."""
+
     device: str = "cpu"
     threads: int = 1
     """0 uses every core."""
 
     def check(self) -> None:
+        """Refuse a device that is unknown, or that the installed ONNX Runtime cannot use."""
         if self.device not in PROVIDERS:
             raise ShotseekError(f"there is no device {self.device!r}: choose {' or '.join(PROVIDERS)}")
         if PROVIDERS[self.device] not in onnxruntime.get_available_providers():
@@ -33,10 +37,11 @@ class Runtime:
             )
 
     def session(self, graph: Path | bytes) -> onnxruntime.InferenceSession:
+        """A session on this device for an ONNX file, or for a serialised graph."""
         self.check()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.threads
-        options.log_severity_level = 3
+        options.log_severity_level = 3  # errors only
         # Idle threads would otherwise spin, and take cores from FAISS and OpenCV.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         session = onnxruntime.InferenceSession(graph, options, providers=[PROVIDERS[self.device]])
@@ -46,11 +51,15 @@ class Runtime:
 
 
 def cached_graph(name: str, prepare: Callable[[], bytes]) -> Path | bytes:
-    """The graph that `prepare` makes. `name` must change whenever its weights or its recipe do."""
+    """The cached file called `name` or, the first time, the serialised graph that `prepare` makes.
+
+    `name` must change whenever the graph's weights or the way that it is built do.
+    """
     path = user_cache_path("shotseek") / f"{name}.onnx"
     if path.exists():
         return path
     graph = prepare()
-    with suppress(OSError), replacing(path) as draft:  # a read-only home costs time, not the result
+    # If the cache cannot be written, the graph is simply prepared again next time.
+    with suppress(OSError), replacing(path) as draft:
         draft.write_bytes(graph)
     return graph

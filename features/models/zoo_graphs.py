@@ -17,9 +17,9 @@ def runnable_graph(file: Path) -> bytes:
     nodes = []
     for node in graph.node:
         if node.op_type == "DequantizeLinear":
-            codes, scales, zeros = (weights[name] for name in node.input)
+            codes, scales, zero_points = (weights[name] for name in node.input)
             blocks = codes.reshape(scales.size, -1).astype(np.float32)
-            values = (blocks - zeros.reshape(-1, 1)) * scales.reshape(-1, 1)
+            values = (blocks - zero_points.reshape(-1, 1)) * scales.reshape(-1, 1)
             weights[node.output[0]] = values.reshape(codes.shape)
         elif node.op_type == "Reshape" and node.input[0] in weights:
             weights[node.output[0]] = weights[node.input[0]].reshape(weights[node.input[1]])
@@ -28,28 +28,30 @@ def runnable_graph(file: Path) -> bytes:
         else:
             nodes.append(node)
     used = sorted({name for node in nodes for name in node.input} & weights.keys())
-    describe = onnx.helper.make_tensor_value_info
+    value_info = onnx.helper.make_tensor_value_info
     rebuilt = onnx.helper.make_graph(
         nodes,
         graph.name,
-        [describe(graph.input[0].name, onnx.TensorProto.FLOAT, [1, 3, "height", "width"])],
-        [describe(output.name, onnx.TensorProto.FLOAT, None) for output in graph.output],
+        [value_info(graph.input[0].name, onnx.TensorProto.FLOAT, [1, 3, "height", "width"])],
+        [value_info(output.name, onnx.TensorProto.FLOAT, None) for output in graph.output],
         [numpy_helper.from_array(weights[name], name) for name in used],
     )
     return bytes(onnx.helper.make_model(rebuilt, opset_imports=model.opset_import, ir_version=10).SerializeToString())
 
 
 def _unbranched_prelu(node: onnx.NodeProto, weights: dict[str, Array]) -> list[onnx.NodeProto]:
-    """PReLU(x) = a·x + (1 - a)·ReLU(x), as two 1×1 depthwise convolutions.
+    """PReLU(x) = a·x + (1 - a)·ReLU(x), as two 1×1 depthwise convolutions whose kernels are added to `weights`.
 
     ONNX Runtime's own PReLU branches on every value, and takes longer than all of SFace's convolutions together.
     """
-    (values, slope), out, make = node.input, node.output[0], onnx.helper.make_node
-    slopes = weights[slope].reshape(-1, 1, 1, 1)
-    weights[f"{out}.a"], weights[f"{out}.b"] = slopes, 1 - slopes
+    values, slope_name = node.input
+    out = node.output[0]
+    slopes = weights[slope_name].reshape(-1, 1, 1, 1)
+    weights[f"{out}.a"] = slopes
+    weights[f"{out}.b"] = 1 - slopes
     return [
-        make("Relu", [values], [f"{out}.positive"]),
-        make("Conv", [values, f"{out}.a"], [f"{out}.all"], group=len(slopes)),
-        make("Conv", [f"{out}.positive", f"{out}.b"], [f"{out}.rest"], group=len(slopes)),
-        make("Add", [f"{out}.all", f"{out}.rest"], [out]),
+        onnx.helper.make_node("Relu", [values], [f"{out}.positive"]),
+        onnx.helper.make_node("Conv", [values, f"{out}.a"], [f"{out}.all"], group=len(slopes)),
+        onnx.helper.make_node("Conv", [f"{out}.positive", f"{out}.b"], [f"{out}.rest"], group=len(slopes)),
+        onnx.helper.make_node("Add", [f"{out}.all", f"{out}.rest"], [out]),
     ]

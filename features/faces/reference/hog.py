@@ -18,12 +18,16 @@ from shotseek.features.faces.face import Face
 from shotseek.features.faces.reference.hog_features import CELL_SIZES, CHANNELS, WINDOW, hog
 from shotseek.features.faces.suppression import strongest_apart
 
-PYRAMID_STEP = 2 ** (1 / 5)  # no face is then over 7% from a level's size
-LARGEST_ZOOM = PYRAMID_STEP  # finds faces of 30 px
-MARGIN = 6  # pixels around each level, so that a face may fill the picture
-STRIP = 48  # rows of windows scored at once, which bounds the memory
-# The five landmarks in a training crop that frames the whole head, in units of its side.
+PYRAMID_STEP = 2 ** (1 / 5)
+"""The ratio of neighbouring pyramid levels. No face is then more than 7% from the size of some level's window."""
+LARGEST_ZOOM = PYRAMID_STEP
+"""The first level enlarges the picture by this much, which finds faces of 30 pixels."""
+MARGIN = 6
+"""Pixels of padding around each level, so that a face may fill the picture."""
+STRIP_ROWS = 48
+"""The rows of windows that are scored at once, which bounds the memory."""
 MEAN_SHAPE = np.array([[0.37, 0.35], [0.63, 0.35], [0.5, 0.52], [0.39, 0.65], [0.61, 0.65]], np.float32)
+"""(5, 2): the landmarks in a training crop that frames the whole head, in units of its side."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class HogSettings:
     regularisation: float = 0.001
     """λ in λ/2 |w|² + mean hinge loss."""
     threshold: float = -0.5
-    """The least margin that is reported. Weak faces can still carry a track."""
+    """The lowest SVM margin that is reported. It is below 0, because weak detections can still continue a track."""
 
     def __post_init__(self) -> None:
         if self.cell not in CELL_SIZES:
@@ -48,7 +52,7 @@ class HogModel:
     """(31, cells, cells)"""
     bias: float
     threshold: float
-    """The least SVM margin of a window that is reported."""
+    """The lowest SVM margin of a window that is reported."""
 
     @property
     def cell(self) -> int:
@@ -62,6 +66,7 @@ class HogModel:
 
     @classmethod
     def load(cls, file: Path) -> "HogModel":
+        """Read a file that holds `to_bytes`, and refuse any other."""
         refusal = ShotseekError(f"{file} is not a face detector: make one with `shotseek detector train`")
         try:
             with file.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as arrays:
@@ -74,6 +79,8 @@ class HogModel:
 
 
 class HogDetector:
+    """A `FaceDetector` from a file made by `shotseek detector train`."""
+
     confident = 0.7  # the logistic function of 0.85, the published threshold on the margin
 
     def __init__(self, model_file: Path) -> None:
@@ -83,9 +90,11 @@ class HogDetector:
         found = [np.empty((0, 4))]
         for level, scale in pyramid(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)):
             corners, margins = windows_above(self._model, level, self._model.threshold)
-            found.append(np.column_stack([(corners - MARGIN) * scale, np.full(len(margins), WINDOW * scale), margins]))
-        rows = np.concatenate(found)
-        boxes, scores = rows[:, [0, 1, 2, 2]], 1 / (1 + np.exp(-rows[:, 3]))
+            sides = np.full(len(margins), WINDOW * scale)
+            found.append(np.column_stack([(corners - MARGIN) * scale, sides, margins]))
+        rows = np.concatenate(found)  # (n, 4): x, y, side and SVM margin
+        boxes = rows[:, [0, 1, 2, 2]]
+        scores = 1 / (1 + np.exp(-rows[:, 3]))
         return [
             Face(Box(*boxes[index].tolist()), float(scores[index]), boxes[index, :2] + boxes[index, 2:] * MEAN_SHAPE)
             for index in strongest_apart(boxes, scores)
@@ -93,31 +102,34 @@ class HogDetector:
 
 
 def pyramid(grey: Array, zoom: float = LARGEST_ZOOM, step: float = PYRAMID_STEP) -> Iterator[tuple[Array, float]]:
-    """Each level with its margin, and the picture's pixels to one of the level's."""
+    """Each padded level, and the picture's pixels to one of the level's. Sizes start at `zoom` and fall by `step`."""
     height, width = grey.shape
     while min(height, width) * zoom + 2 * MARGIN >= WINDOW:
-        yield np.pad(resized(grey, (round(width * zoom), round(height * zoom))), MARGIN, mode="edge"), 1 / zoom
+        level = resized(grey, (round(width * zoom), round(height * zoom)))
+        yield np.pad(level, MARGIN, mode="edge"), 1 / zoom
         zoom /= step
 
 
 def window_margins(model: HogModel, features: Array) -> Array:
-    """(rows, columns): the SVM's margin for the window whose first cell is there."""
+    """(rows, columns): the SVM margin of each window of the (31, height, width) HOG cells, by its top left cell."""
     side = model.weights.shape[-1]
-    rows, columns = features.shape[1] - side + 1, features.shape[2] - side + 1
+    rows = features.shape[1] - side + 1
+    columns = features.shape[2] - side + 1
     margins = np.full((rows, columns), model.bias, np.float32)
     template = model.weights.reshape(CHANNELS, -1).T
-    for top in range(0, rows, STRIP):
-        strip = margins[top : top + STRIP]
-        cells = features[:, top : top + STRIP + side - 1]
-        # One product scores every cell in every place of the template; a window then adds up its own.
+    for top in range(0, rows, STRIP_ROWS):
+        strip = margins[top : top + STRIP_ROWS]
+        cells = features[:, top : top + STRIP_ROWS + side - 1]
+        # One matrix product scores every cell against every cell of the template. Each window then sums its terms.
         products = (template @ cells.reshape(CHANNELS, -1)).reshape(side, side, *cells.shape[1:])
         for down, right in np.ndindex(side, side):
             strip += products[down, right, down : down + len(strip), right : right + columns]
     return margins
 
 
-def windows_above(model: HogModel, level: Array, least: float) -> tuple[Array, Array]:
-    """The (n, 2) top left (x, y) and the (n,) margins of the windows that beat `least` and their neighbours."""
+def windows_above(model: HogModel, level: Array, threshold: float) -> tuple[Array, Array]:
+    """The (n, 2) top left (x, y) and the (n,) SVM margins of the windows that are local maxima above `threshold`."""
     margins = window_margins(model, hog(level, model.cell))
-    rows, columns = np.nonzero((margins > least) & (margins == cv2.dilate(margins, np.ones((3, 3), np.uint8))))
+    is_maximum = margins == cv2.dilate(margins, np.ones((3, 3), np.uint8))
+    rows, columns = np.nonzero(is_maximum & (margins > threshold))
     return np.column_stack([columns, rows]) * model.cell, margins[rows, columns]

@@ -8,12 +8,18 @@ import numpy as np
 from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 
-MIN_SKIN = 0.25  # of a box; a beard, glasses and hair can cover the rest
-MIN_HUE = -0.5  # radians: pink and blue-black skin lie just the other side of red
-MIN_SATURATION = 0.08  # pale skin under cold light
-BLACK = 0.1  # the value below which hue is noise
-MONOCHROME = 2.5  # grey levels of chroma that brightness does not explain; compression leaves about 1
+MIN_SKIN = 0.25
+"""The least share of a face's box that is skin. A beard, glasses and hair can cover the rest."""
+MIN_HUE = -0.5
+"""In radians from red. It is negative because pink and blue-black skin lie just on the other side of red."""
+MIN_SATURATION = 0.08
+"""The saturation of pale skin under cold light."""
+BLACK = 0.1
+"""The HSV value below which hue is noise."""
+MONOCHROME = 2.5
+"""A picture is monochrome if brightness explains its chroma to within this many levels. Compression leaves about 1."""
 SAMPLE_SIZE = (48, 48)
+"""The width and height at which a picture is tested for being monochrome."""
 
 
 def published_skin(picture: Picture) -> Array:
@@ -26,7 +32,8 @@ def published_skin(picture: Picture) -> Array:
 def possible_skin(picture: Picture) -> Array:
     """The pixels with the hue of skin, which melanin and exposure hardly change, or too dark to have a hue."""
     hue, saturation, value = _hsv(picture)
-    skin: Array = (hue > MIN_HUE) & (hue < 1) & (saturation > MIN_SATURATION) | (value < BLACK)
+    has_skin_hue = (hue > MIN_HUE) & (hue < 1) & (saturation > MIN_SATURATION)
+    skin: Array = has_skin_hue | (value < BLACK)
     return skin
 
 
@@ -34,16 +41,22 @@ def is_monochrome(picture: Picture) -> bool:
     """Whether colour follows from brightness alone, as in black-and-white, sepia or tinted footage."""
     sample = cv2.resize(picture, SAMPLE_SIZE, interpolation=cv2.INTER_NEAREST)
     pixels = cv2.cvtColor(sample, cv2.COLOR_BGR2YCrCb).reshape(-1, 3).astype(float)
-    powers = np.vander(pixels[:, 0] / 255, 3)
-    unexplained = pixels[:, 1:] - powers @ np.linalg.lstsq(powers, pixels[:, 1:])[0]
-    return bool(unexplained.std() < MONOCHROME)
+    # Chroma is fitted as a quadratic function of luma.
+    luma_powers = np.vander(pixels[:, 0] / 255, 3)
+    chroma = pixels[:, 1:]
+    coefficients = np.linalg.lstsq(luma_powers, chroma)[0]
+    residuals = chroma - luma_powers @ coefficients
+    return bool(residuals.std() < MONOCHROME)
 
 
 def skin_box(picture: Picture, box: Box, is_skin: Callable[[Picture], Array] = possible_skin) -> Box | None:
-    """The box shrunk around its skin, or None if it has too little."""
+    """The box shrunk around the pixels that `is_skin` marks, or None if there are too few."""
     left, top, right, bottom = (max(round(edge), 0) for edge in (box.x, box.y, box.x + box.w, box.y + box.h))
     inside = picture[top:bottom, left:right]
-    if not inside.size or (skin := is_skin(inside)).mean() < MIN_SKIN:
+    if not inside.size:
+        return None
+    skin = is_skin(inside)
+    if skin.mean() < MIN_SKIN:
         return None
     x, y, w, h = cv2.boundingRect(skin.astype(np.uint8))
     return Box(left + x, top + y, w, h)

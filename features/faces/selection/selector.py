@@ -25,4 +25,5 @@ class FrameSelector(Protocol):
 
 
 def in_time_order(candidates: Sequence[Candidate]) -> list[int]:
+    """The candidates' indices, the earliest first."""
     return sorted(range(len(candidates)), key=lambda index: candidates[index].time)

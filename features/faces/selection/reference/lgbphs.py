@@ -7,12 +7,20 @@ from scipy import fft
 
 from shotseek.common.arrays import Array
 
-SCALES, ORIENTATIONS = 5, 8  # the customary bank for faces: frequencies from π/2 rad/px down, by steps of √2
-BANDWIDTH = 1 / np.pi  # a filter's deviation in frequency over its centre: an envelope of about one wavelength
-MARGIN = 14  # px of mirrored border, so that the transform does not wrap one edge of the picture on to the other
-BLOCK = 17  # px: half a face is 2 × 4 blocks, each with more pixels than the histogram has bins
+SCALES = 5
+"""The customary Gabor bank for faces has this many frequencies, from π/2 radians a pixel down by steps of √2."""
+ORIENTATIONS = 8
+"""The bank's orientations at each frequency."""
+BANDWIDTH = 1 / np.pi
+"""A filter's standard deviation in frequency over its centre frequency. It gives an envelope of about a wavelength."""
+MARGIN = 14
+"""Pixels of mirrored border, so that the Fourier transform does not wrap one edge of the picture on to the other."""
+BLOCK = 17
+"""The side of a block, in pixels. Half a face is 2 × 4 blocks, each with more pixels than its histogram has bins."""
 CODES = 256
+"""The number of 8-bit binary patterns."""
 RING = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
+"""The (y, x) of a pixel's eight neighbours within its 3 × 3 square, clockwise."""
 
 
 def lgbphs(grey: Array) -> Array:
@@ -23,8 +31,10 @@ def lgbphs(grey: Array) -> Array:
     filters, height, width = centres.shape
     codes = np.zeros(centres.shape, np.uint8)
     for y, x in RING:
-        codes += codes + (magnitudes[:, y : y + height, x : x + width] > centres)
-    rows, columns = height // BLOCK, width // BLOCK
+        is_greater = magnitudes[:, y : y + height, x : x + width] > centres
+        codes += codes + is_greater  # shifts the code left, and appends this bit
+    rows = height // BLOCK
+    columns = width // BLOCK
     blocks = codes[:, : rows * BLOCK, : columns * BLOCK].reshape(filters, rows, BLOCK, columns, BLOCK)
     bins = blocks + CODES * np.arange(filters * rows * columns).reshape(filters, rows, 1, columns, 1)
     histograms: Array = np.bincount(bins.ravel(), minlength=CODES * filters * rows * columns) / bins.size

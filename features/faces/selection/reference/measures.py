@@ -13,8 +13,10 @@ from shotseek.features.faces.selection.selector import Candidate
 
 Measure = Callable[[Candidate], float]
 
-FACE = np.s_[32:104, 20:92]  # brows to chin in the aligned crop, with little background, even about the midline
-EYE_REACH = 6  # px of the crop: the half-side of a square that holds the iris and both lids
+FACE = np.s_[32:104, 20:92]
+"""The aligned crop from brows to chin, symmetric about the face's midline and with little background."""
+EYE_RADIUS = 6
+"""Half the side of a square that holds the iris and both lids, in crop pixels."""
 
 
 def grey_face(candidate: Candidate) -> Array:
@@ -50,13 +52,14 @@ def size(candidate: Candidate) -> float:
 
 
 def eye_openness(candidate: Candidate) -> float:
-    """The share of the change around the eyes that runs sideways: an iris has sides, and a shut eye is a level line."""
-    sideways = upwards = 0.0
+    """The horizontal share of the gradient around the eyes: an iris has vertical edges, and a shut eye has none."""
+    horizontal = 0.0
+    vertical = 0.0
     for x, y in TEMPLATE[:2].round().astype(int):
-        square = candidate.crop[y - EYE_REACH : y + EYE_REACH + 1, x - EYE_REACH : x + EYE_REACH + 1].mean(axis=2)
-        sideways += abs(np.diff(square, axis=1)).sum()
-        upwards += abs(np.diff(square, axis=0)).sum()
-    return float(sideways / max(sideways + upwards, 1.0))
+        eye = candidate.crop[y - EYE_RADIUS : y + EYE_RADIUS + 1, x - EYE_RADIUS : x + EYE_RADIUS + 1].mean(axis=2)
+        horizontal += abs(np.diff(eye, axis=1)).sum()
+        vertical += abs(np.diff(eye, axis=0)).sum()
+    return float(horizontal / max(horizontal + vertical, 1.0))
 
 
 MEASURES: dict[str, Measure] = {

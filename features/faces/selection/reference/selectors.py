@@ -8,10 +8,13 @@ import numpy as np
 from shotseek.features.faces.selection.reference.measures import MEASURES, Measure
 from shotseek.features.faces.selection.selector import Candidate, FrameSelector, in_time_order
 
-SEPARATION = 0.4  # seconds: longer than a blink or a syllable, and still five frames from a two-second track
+SEPARATION = 0.4
+"""Seconds between chosen frames: longer than a blink or a syllable, yet a two-second track still gives five."""
 
 
 class FirstFrames:
+    """The earliest `count` frames of the track."""
+
     def select(self, candidates: Sequence[Candidate], count: int) -> list[int]:
         return in_time_order(candidates)[:count]
 
@@ -20,7 +23,8 @@ class SpacedFrames:
     """The middle frame of each of `count` equal stretches of the track."""
 
     def select(self, candidates: Sequence[Candidate], count: int) -> list[int]:
-        order, count = in_time_order(candidates), min(count, len(candidates))
+        order = in_time_order(candidates)
+        count = min(count, len(candidates))
         return [order[(2 * stretch + 1) * len(order) // (2 * count)] for stretch in range(count)]
 
 
@@ -36,17 +40,23 @@ class BestFrames:
         if not candidates:
             return []
         values = np.array([[measure(candidate) for measure in self.measures] for candidate in candidates])
-        scores = ((values - values.min(axis=0)) / np.ptp(values, axis=0).clip(1e-12)).sum(axis=1)
-        chosen, crowded = list[int](), list[int]()
+        scaled = (values - values.min(axis=0)) / np.ptp(values, axis=0).clip(1e-12)  # (candidates, measures)
+        scores = scaled.sum(axis=1)
+        chosen: list[int] = []
+        too_close: list[int] = []
         for index in sorted(in_time_order(candidates), key=lambda index: -scores[index]):
             if len(chosen) == count:
                 break
             gaps = (abs(candidates[index].time - candidates[other].time) for other in chosen)
-            (chosen if all(round(gap, 6) >= self.separation for gap in gaps) else crowded).append(index)
-        return (chosen + crowded)[:count]
+            if all(round(gap, 6) >= self.separation for gap in gaps):
+                chosen.append(index)
+            else:
+                too_close.append(index)
+        return (chosen + too_close)[:count]
 
 
 def reference_selector(name: str, *, apart: bool) -> FrameSelector:
+    """The selector called `name`: first, spaced, fused, or a measure. With `apart`, it keeps the SEPARATION."""
     if name == "first":
         return FirstFrames()
     if name == "spaced":
