@@ -31,6 +31,7 @@ def read_true_boxes(path: Path) -> dict[str, list[Box]]:
 
 
 def detection_line(detection: Detection) -> str:
+    """The detection as a row, `file x1 y1 x2 y2 score`. The file's name is quoted as in CSV if it needs to be."""
     file, (x, y, w, h), score = detection
     if len(file.split()) > 1 or '"' in file:
         file = '"' + file.replace('"', '""') + '"'

@@ -30,21 +30,28 @@ def score_clusters(truth: Sequence[str], clusters: Sequence[int], durations: Seq
     """Score tracks, given each one's person, cluster and seconds. If none lasts any time (stills), all weigh alike."""
     if len(truth) == 0:
         raise ShotseekError("No face track matches the labels. Check that they describe the files in this index.")
-    cells = tuple(np.unique(labels, return_inverse=True)[1] for labels in (np.asarray(truth), np.asarray(clusters)))
-    tracks = csr_array((np.ones(len(truth)), cells))  # (people, clusters)
+    person_of_track = np.unique(np.asarray(truth), return_inverse=True)[1]
+    cluster_of_track = np.unique(np.asarray(clusters), return_inverse=True)[1]
+    cells = (person_of_track, cluster_of_track)
+    # Two (people, clusters) contingency tables: one counts tracks, and the other seconds.
+    tracks = csr_array((np.ones(len(truth)), cells))
     time = csr_array((np.asarray(durations, np.float64), cells)) if np.any(durations) else tracks
-    claimed = pairs(tracks.sum(axis=0)) + pairs(tracks.sum(axis=1))
+    predicted_pairs = _pair_count(tracks.sum(axis=0))
+    true_pairs = _pair_count(tracks.sum(axis=1))
+    correct_pairs = _pair_count(tracks.data)
+    all_pairs = predicted_pairs + true_pairs
     return ClusterScores(
         wcp=float(tracks.max(axis=0).sum() / len(truth)),
         clusters=tracks.shape[1],
         purity=float(time.max(axis=0).sum() / time.sum()),
         coverage=float(time.max(axis=1).sum() / time.sum()),
         der=max(0.0, 1 - best_assignment(time / time.sum())),
-        pairwise_f1=2 * pairs(tracks.data) / claimed if claimed else 1.0,
+        pairwise_f1=2 * correct_pairs / all_pairs if all_pairs else 1.0,
     )
 
 
-def pairs(sizes: Array) -> float:
+def _pair_count(sizes: Array) -> float:
+    """The number of pairs within groups of these sizes."""
     return float((sizes * (sizes - 1) / 2).sum())
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from shotseek.common.arrays import Array
 from shotseek.common.boxes import Box, overlaps
 
-MIN_OVERLAP = 0.3  # the CMU+MIT convention: detectors and labels frame a face differently
+MIN_OVERLAP = 0.3
+"""The IoU from which a detection matches a face. As on CMU+MIT, it is low: detectors frame faces differently."""
 
 
 class Detection(NamedTuple):
@@ -31,20 +32,25 @@ class DetectionScore:
 
 
 def score_detections(detections: Sequence[Detection], truth: Mapping[str, Sequence[Box]]) -> DetectionScore:
-    """Score by the PASCAL VOC rule: a detection is right if the face that it overlaps most has no surer detection.
+    """Score by the PASCAL VOC rule: a detection is right if no higher-scoring one matched the face it overlaps most.
 
-    A file that `truth` lacks has no faces. Detections with equal scores count together, so their order is immaterial.
+    `truth` holds each file's faces, and a file that it lacks has none. Detections with equal scores count together, so
+    their order is immaterial.
     """
     ranked = sorted(detections, key=lambda detection: -detection.score)
-    claimed: set[tuple[str, int]] = set()
+    matched_faces: set[tuple[str, int]] = set()
     found = np.zeros(len(ranked))
     for rank, (file, box, _) in enumerate(ranked):
-        shares = overlaps(box, truth.get(file, []))[0]
-        if shares.max(initial=0) >= MIN_OVERLAP:
-            claimed.add((file, int(shares.argmax())))
-        found[rank] = len(claimed)
-    steps = np.flatnonzero(np.diff([detection.score for detection in ranked], append=-np.inf))
+        ious = overlaps(box, truth.get(file, []))[0]
+        if ious.max(initial=0) >= MIN_OVERLAP:
+            matched_faces.add((file, int(ious.argmax())))
+        found[rank] = len(matched_faces)
+    # The curve has one point for each distinct score, at the last detection that has it.
+    last_ranks = np.flatnonzero(np.diff([detection.score for detection in ranked], append=-np.inf))
     faces = sum(map(len, truth.values()))
-    recall, precision = found[steps] / max(faces, 1), found[steps] / (steps + 1)
-    ap = np.diff(recall, prepend=0) @ np.maximum.accumulate(precision[::-1])[::-1]
-    return DetectionScore(float(ap), faces, len(claimed), len(ranked) - len(claimed), recall, precision)
+    recall = found[last_ranks] / max(faces, 1)
+    precision = found[last_ranks] / (last_ranks + 1)
+    interpolated_precision = np.maximum.accumulate(precision[::-1])[::-1]
+    ap = np.diff(recall, prepend=0) @ interpolated_precision
+    false_positives = len(ranked) - len(matched_faces)
+    return DetectionScore(float(ap), faces, len(matched_faces), false_positives, recall, precision)

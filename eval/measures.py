@@ -7,8 +7,11 @@ from shotseek.eval.qrels import Judgment, Judgments
 from shotseek.eval.runs import MAX_SHOTS
 
 CUTOFFS = (5, 10, 20, 30, 100, 1000)
-SMOOTHING = 1e-5  # NIST's, in both of its scorers
+"""The ranks at which precision and recall are reported."""
+SMOOTHING = 1e-5
+"""The Lidstone smoothing of inferred AP, as in NIST's trec_eval and sample_eval."""
 UNPOOLED = Judgment(0)
+"""A shot that the qrels do not list counts as not relevant."""
 
 
 def judged_only(shots: Sequence[str], judgments: Judgments) -> list[str]:
@@ -23,11 +26,12 @@ def precision_recall(shots: Sequence[str], judgments: Judgments) -> list[tuple[f
 
 
 def measure(shots: Sequence[str], judgments: Judgments) -> dict[str, float]:
-    """Counts, whose names start with num_, and shares.
+    """The measures of `shots`, ranked best first: counts, whose names start with num_, and fractions from 0 to 1.
 
     AP (`map`) is the sum of the precisions at the relevant shots over min(relevant, 1000), as at TRECVID.
     """
-    ranks, relevant = _hit_ranks(shots, judgments), _relevant(judgments)
+    ranks = _hit_ranks(shots, judgments)
+    relevant = _relevant(judgments)
     divisor = max(relevant, 1)
 
     def found(depth: int) -> int:
@@ -57,18 +61,24 @@ def inferred_ap(shots: Sequence[str], judgments: Judgments) -> float:
     relevant = sum(weight[judgment.stratum] for judgment in judgments.values() if judgment.grade > 0)
     # Where nothing above was judged, trec_eval guesses that a half is relevant, and sample_eval a third.
     prior = 2 if None in pool else 3
-    pooled, judged, right = (Counter[str | None]() for _ in range(3))
+    # For each stratum, the shots above the current rank.
+    pooled_above: Counter[str | None] = Counter()
+    judged_above: Counter[str | None] = Counter()
+    relevant_above: Counter[str | None] = Counter()
     total = 0.0
     for rank, shot in enumerate(shots, 1):
         if shot not in judgments:
             continue
         grade, stratum = judgments[shot]
         if grade > 0:
-            above = sum(n * (right[s] + SMOOTHING) / (judged[s] + prior * SMOOTHING) for s, n in pooled.items())
-            total += weight[stratum] * (1 + above) / rank
-        pooled[stratum] += 1
-        judged[stratum] += grade >= 0
-        right[stratum] += grade > 0
+            expected_above = sum(
+                count * (relevant_above[each] + SMOOTHING) / (judged_above[each] + prior * SMOOTHING)
+                for each, count in pooled_above.items()
+            )
+            total += weight[stratum] * (1 + expected_above) / rank
+        pooled_above[stratum] += 1
+        judged_above[stratum] += grade >= 0
+        relevant_above[stratum] += grade > 0
     return total / min(relevant, MAX_SHOTS) if relevant else 0.0
 
 

@@ -23,38 +23,45 @@ class Judgment(NamedTuple):
 Judgments: TypeAlias = Mapping[str, Judgment]
 """One topic's judgments, by shot."""
 Qrels: TypeAlias = dict[str, dict[str, Judgment]]
+"""Judgments by topic, and then by shot."""
 
 _GRADE = "judgment|judgement|relevance|rel|grade"
 _KEY: Columns = {TOPIC: word, "0|iter|iteration|Q0": word, SHOT: word}
 _LAYOUTS: list[Columns] = [{**_KEY, _GRADE: integer}, {**_KEY, "stratum": word, _GRADE: integer}]
 
 _adding = Lock()
+"""Held while a file is read and rewritten, so that two threads do not lose each other's judgments."""
 
 
 def read_qrels(path: Path) -> Qrels:
-    if not (qrels := _parsed(read_text(path, MAX_MEGABYTES), path)):
+    """The judgments in a file of either layout. A file with none is an error."""
+    qrels = _parsed(read_text(path, MAX_MEGABYTES), path)
+    if not qrels:
         raise ShotseekError(f"{path} holds no judgments; each row is: topic 0 shot judgment")
     return qrels
 
 
 def is_sampled(qrels: Qrels) -> bool:
+    """Whether the judgments are a stratified sample of the pool, which calls for inferred AP."""
     return any(judgment.stratum for judgments in qrels.values() for judgment in judgments.values())
 
 
 def add_judgments(path: Path, topic: str, grades: Mapping[str, int]) -> None:
-    """Record a grade for each shot, in place of any earlier one. The file's other lines stay as they are."""
+    """Record the topic's `grades`, by shot, in place of any earlier ones. The file's other lines stay as they are."""
     check_ids(topic, *grades)
     with _adding:
         before = read_text(path, MAX_MEGABYTES) if path.exists() else ""
-        wanted = _parsed(before, path)
-        if is_sampled(wanted):
+        expected = _parsed(before, path)
+        if is_sampled(expected):
             raise ShotseekError(f"{path} is a sampled pool, which more judgments would bias; save to another file")
-        wanted.setdefault(topic, {}).update({shot: Judgment(int(grade)) for shot, grade in grades.items()})
+        expected.setdefault(topic, {}).update({shot: Judgment(int(grade)) for shot, grade in grades.items()})
         stale = {line for line, row in parse_rows(before, path, *_LAYOUTS) if row[0] == topic and row[2] in grades}
         kept = [line for number, line in enumerate(before.rstrip().split("\n"), 1) if line and number not in stale]
-        content = "\n".join([*kept, *(f"{topic} 0 {shot} {int(grade)}" for shot, grade in grades.items()), ""])
-        if grades and _parsed(content, path) != wanted:
-            raise ShotseekError(f"{path} has its columns in an order of its own; save to another file")
+        added = [f"{topic} 0 {shot} {int(grade)}" for shot, grade in grades.items()]
+        content = "\n".join([*kept, *added, ""])
+        # Under a header that reorders the columns, the added rows would be misread.
+        if grades and _parsed(content, path) != expected:
+            raise ShotseekError(f"{path} does not have its columns in the standard order; save to another file")
         with replacing(path.resolve()) as draft:
             draft.write_bytes(content.encode())
 
@@ -64,5 +71,5 @@ def _parsed(content: str, path: Path) -> Qrels:
     for line, (topic, _, shot, *stratum, grade) in parse_rows(content, path, *_LAYOUTS):
         judgment = Judgment(grade, *stratum)
         if qrels[topic].setdefault(shot, judgment) != judgment:
-            raise line_error(path, line, f"{quoted(shot)} was judged otherwise for this topic above; keep one")
+            raise line_error(path, line, f"{quoted(shot)} already has a different judgment for this topic; keep one")
     return dict(qrels)

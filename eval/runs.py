@@ -18,17 +18,27 @@ from shotseek.common.xml import Element, is_xml, parse_xml
 Run: TypeAlias = dict[str, list[str]]
 """Each topic's shots, best first."""
 Rankings: TypeAlias = Mapping[str, Sequence[tuple[str, float]]]
+"""Each topic's (shot, score) pairs, best first."""
 
-MAX_SHOTS = 1000  # TRECVID's limit for a topic
-TIE_STEP = 1e-6  # parts tied scores near 0, where neighbouring floats are too close for some readers
-LARGEST_SCORE = 1e30  # leaves room to step down within float32
+MAX_SHOTS = 1000
+"""TRECVID's limit on the shots returned for a topic."""
+TIE_STEP = 1e-6
+"""The least gap put between tied scores. Near 0, neighbouring floats are too close for some readers to tell apart."""
+LARGEST_SCORE = 1e30
+"""Scores are clipped to this magnitude, which leaves room within float32 to lower tied ones."""
 
 DOCTYPE = 'videoSearchResults SYSTEM "http://www-nlpir.nist.gov/projects/tv2017/dtds/videoSearchResults.dtd"'
-SEARCHER = "X"  # NIST asks for one even in an automatic run, and its example gives this
+SEARCHER = "X"
+"""NIST asks for a searcher's id even in an automatic run, and its example gives this one."""
 NOT_IN_XML = re.compile("[\ufffe\uffff]")
+"""The characters that `check_ids` allows but XML cannot hold."""
 _OWN_LINE = re.compile(rb"\S+ Q0 \S+ \d+ \S+ shotseek\S*")
+"""A row of a text run that Shotseek wrote."""
 
-TOPIC, SHOT = "topic|topicid|query|queryid|qid", "shot|shotid|doc|docid|docno"
+TOPIC = "topic|topicid|query|queryid|qid"
+"""The names that a header may give the topic column, in runs and in qrels."""
+SHOT = "shot|shotid|doc|docid|docno"
+"""The same for the shot column."""
 _COLUMNS: Columns = {
     TOPIC: word,
     "Q0|iter|iteration": word,
@@ -40,7 +50,7 @@ _COLUMNS: Columns = {
 
 
 def read_run(path: Path) -> Run:
-    """Text is ordered as trec_eval orders it, by score and then by shot id, both descending; XML by seqNum."""
+    """Read either format. Text is ranked as by trec_eval, by score and then shot id, both descending; XML by seqNum."""
     data = read_bytes(path, MAX_MEGABYTES)
     rows = _xml_rows(parse_xml(data, path)) if is_xml(data) else _text_rows(decode(data, path), path)
     scores: dict[str, dict[str, float]] = defaultdict(dict)
@@ -50,14 +60,16 @@ def read_run(path: Path) -> Run:
         scores[topic][shot] = score
     if not scores:
         raise ShotseekError(f"{path} holds no results; give a run as TREC text or NIST's XML")
-    return {
-        topic: [shot for _, shot in sorted(((score, shot) for shot, score in shots.items()), reverse=True)]
-        for topic, shots in scores.items()
-    }
+    return {topic: _ranked(shot_scores) for topic, shot_scores in scores.items()}
+
+
+def _ranked(scores: Mapping[str, float]) -> list[str]:
+    pairs = sorted(((score, shot) for shot, score in scores.items()), reverse=True)
+    return [shot for _, shot in pairs]
 
 
 def _is_own_run(path: Path) -> bool:
-    """Another system's run, or one that was edited for a submission, cannot be made again by searching."""
+    """Whether Shotseek wrote this run. Any other is protected, because searching again cannot restore it."""
     opening = opening_of(path)
     if is_xml(opening):
         return b'pid="shotseek' in opening and b'desc="Shotseek run' in opening
@@ -73,7 +85,11 @@ RUN = OutputKind("a run", _is_own_run)
 def write_run(
     path: Path, rankings: Rankings, tag: str, seconds: Mapping[str, float], *, overwrite: bool = False
 ) -> None:
-    """Write each topic's (shot, score) pairs in the order given. `seconds` is the time that each topic took."""
+    """Write each topic's first 1,000 shots in the order given: as XML if `path` ends in .xml, and else as text.
+
+    `tag` names the run, and `seconds` is the time that each topic took. With `overwrite`, a file that is not one of
+    Shotseek's runs may be replaced.
+    """
     rankings = {topic: ranking[:MAX_SHOTS] for topic, ranking in rankings.items()}
     for topic, ranking in rankings.items():
         check_ids(topic, *(shot for shot, _ in ranking))
@@ -83,6 +99,7 @@ def write_run(
 
 
 def check_ids(*ids: str) -> None:
+    """Refuse a topic or shot id that is not one word, or that holds control characters or undecodable bytes."""
     for name in ids:
         if name.split() != [name] or re.search(r"[\0-\x1f\ud800-\udfff]", name):
             raise ShotseekError(f"{quoted(name)} cannot be the id of a topic or shot; use one word")
@@ -94,8 +111,9 @@ def _text_rows(content: str, path: Path) -> Iterator[tuple[int, str, str, float]
 
 
 def _xml_rows(document: Element) -> Iterator[tuple[int, str, str, float]]:
-    if later := list(document.all("videoSearchRunResult"))[1:]:
-        raise later[0].error("a second run starts here; put each run in a file of its own")
+    runs = list(document.all("videoSearchRunResult"))
+    if len(runs) > 1:
+        raise runs[1].error("a second run starts here; put each run in a file of its own")
     for result in document.all("videoSearchTopicResult"):
         topic = result.need("tNum")
         for item in result.all("item"):
@@ -106,21 +124,24 @@ def _xml_rows(document: Element) -> Iterator[tuple[int, str, str, float]]:
             yield item.line, topic, item.need("shotId"), -rank
 
 
-def _falling(scores: Sequence[float]) -> Iterator[np.float32]:
+def _strictly_decreasing(scores: Sequence[float]) -> Iterator[np.float32]:
     """The scores as float32, each lowered if need be to lie under the one before: readers sort by score alone."""
     previous = np.float32(np.inf)
-    for score in np.nan_to_num(np.array(scores, np.float64)).clip(-LARGEST_SCORE, LARGEST_SCORE).astype(np.float32):
+    finite = np.nan_to_num(np.array(scores, np.float64)).clip(-LARGEST_SCORE, LARGEST_SCORE)
+    for score in finite.astype(np.float32):
         if score >= previous:
             score = min(previous - np.float32(TIE_STEP), np.nextafter(previous, np.float32(-np.inf)))
-        yield (previous := score)
+        yield score
+        previous = score
 
 
 def _as_text(rankings: Rankings, tag: str) -> str:
-    return "".join(
-        f"{topic} Q0 {shot} {rank} {score!s} {tag}\n"
-        for topic, ranking in rankings.items()
-        for rank, ((shot, _), score) in enumerate(zip(ranking, _falling([s for _, s in ranking]), strict=True), 1)
-    )
+    lines = []
+    for topic, ranking in rankings.items():
+        scores = _strictly_decreasing([score for _, score in ranking])
+        for rank, ((shot, _), score) in enumerate(zip(ranking, scores, strict=True), 1):
+            lines.append(f"{topic} Q0 {shot} {rank} {score!s} {tag}\n")
+    return "".join(lines)
 
 
 def _as_xml(rankings: Rankings, tag: str, seconds: Mapping[str, float]) -> str:

@@ -39,9 +39,14 @@ class Difference:
     ties: int
     losses: int
     p: float
+    """The two-sided p-value of the paired randomisation test."""
 
 
 def score_run(qrels: Qrels, path: Path, skip_unjudged: bool, depth: int) -> Evaluation:
+    """Score the first `depth` shots of each topic of the run at `path`.
+
+    With `skip_unjudged`, shots that were pooled but not judged are taken out of the ranking, and not counted as wrong.
+    """
     if not 1 <= depth <= MAX_SHOTS:
         raise ShotseekError(f"the depth is {depth}; give one from 1 to {MAX_SHOTS}")
     run = read_run(path)
@@ -50,7 +55,8 @@ def score_run(qrels: Qrels, path: Path, skip_unjudged: bool, depth: int) -> Eval
     incomplete = any(judgment.grade < 0 for judgments in qrels.values() for judgment in judgments.values())
     topics = {}
     for topic in sorted(qrels, key=lambda topic: (len(topic), topic)):
-        shots, judgments = run.get(topic, [])[:depth], qrels[topic]
+        shots = run.get(topic, [])[:depth]
+        judgments = qrels[topic]
         topics[topic] = measure(judged_only(shots, judgments) if skip_unjudged else shots, judgments)
         if sampled or (incomplete and not skip_unjudged):
             topics[topic]["infAP"] = inferred_ap(shots, judgments)
@@ -64,15 +70,19 @@ def score_run(qrels: Qrels, path: Path, skip_unjudged: bool, depth: int) -> Eval
 
 
 def difference(ours: Evaluation, baseline: Evaluation) -> Difference:
+    """Compare two evaluations against the same qrels, topic by topic."""
     name = ours.headline
     gains = [measures[name] - baseline.topics[topic][name] for topic, measures in ours.topics.items()]
-    wins, losses = sum(gain > ROUNDING for gain in gains), sum(gain < -ROUNDING for gain in gains)
+    wins = sum(gain > ROUNDING for gain in gains)
+    losses = sum(gain < -ROUNDING for gain in gains)
     ties = len(gains) - wins - losses
     return Difference(ours.run, baseline.run, name, fmean(gains), wins, ties, losses, randomisation_test(gains))
 
 
 def _check_match(qrels: Qrels, run: Run, path: Path) -> None:
-    if not (common := [topic for topic in run if topic in qrels]):
+    """Refuse a run that shares no topic or no shot with the qrels, because its score of 0 would mislead."""
+    common = [topic for topic in run if topic in qrels]
+    if not common:
         raise ShotseekError(
             f"{path} has none of the judged topics: it has {quoted(next(iter(run)))}, and the qrels have "
             f"{quoted(next(iter(qrels)))}; use the qrels of these topics"
