@@ -47,6 +47,10 @@ def renumbered(labels: Array) -> Array:
 
 
 def cluster_means(vectors: Array, labels: Array) -> Array:
-    """(k, d) float32: the plain mean of each cluster. The dot product of two is their members' average similarity."""
-    shares = (1 / np.bincount(labels)[labels]).astype(np.float32)
-    return np.asarray(csr_array((shares, (labels, np.arange(len(labels))))) @ vectors, np.float32)
+    """(k, d) float32: the mean of the (n, d) vectors under each of the (n,) labels, which run from 0 to k - 1.
+
+    The means are not normalised, so the dot product of two is their members' average similarity.
+    """
+    weights = (1 / np.bincount(labels)[labels]).astype(np.float32)
+    averaging = csr_array((weights, (labels, np.arange(len(labels)))))  # (k, n)
+    return np.asarray(averaging @ vectors, np.float32)

@@ -8,11 +8,13 @@ from shotseek.common.arrays import Array
 from shotseek.indexer.clustering.problem import Problem, renumbered
 from shotseek.indexer.clustering.reference.limits import refuse_above
 
-MOST_TRACKS = 10_000  # the distances then take about 1.4 GB
+MAX_TRACKS = 10_000
+"""The distances between this many tracks take about 1.4 GB."""
 
 
 def threshold_agglomeration(problem: Problem) -> Array:
-    refuse_above(MOST_TRACKS, problem, "threshold")
+    """A `Clusterer` that merges clusters while their average cosine similarity reaches the threshold."""
+    refuse_above(MAX_TRACKS, problem, "threshold")
     return average_linkage(1 - problem.vectors @ problem.vectors.T, 1 - problem.threshold)
 
 
@@ -21,4 +23,6 @@ def average_linkage(distances: Array, limit: float, classes: int | None = None) 
     if len(distances) < 2:
         return np.arange(len(distances))
     tree = linkage(squareform(distances, checks=False).clip(0), "average")
-    return renumbered(fcluster(tree, limit, "distance") if classes is None else fcluster(tree, classes, "maxclust"))
+    if classes is None:
+        return renumbered(fcluster(tree, limit, "distance"))
+    return renumbered(fcluster(tree, classes, "maxclust"))

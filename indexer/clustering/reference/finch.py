@@ -15,8 +15,11 @@ def finch(problem: Problem) -> Array:
     """The level whose number of clusters is nearest to that of the people, or the finest if that is not given."""
     if len(problem.vectors) < 2:
         return np.arange(len(problem.vectors))
-    levels, people = hierarchy(problem.vectors), problem.people
-    return next(levels) if people is None else min(levels, key=lambda labels: abs(labels.max() + 1 - people))
+    levels = hierarchy(problem.vectors)
+    people = problem.people
+    if people is None:
+        return next(levels)
+    return min(levels, key=lambda labels: abs(labels.max() + 1 - people))
 
 
 def hierarchy(vectors: Array) -> Iterator[Array]:
@@ -25,5 +28,6 @@ def hierarchy(vectors: Array) -> Iterator[Array]:
     while (size := labels.max() + 1) > 1:
         links, _ = nearest_others(unit(cluster_means(vectors, labels)), np.arange(size), 1)
         graph = coo_array((np.ones(len(links)), tuple(links.T)), shape=(size, size))
-        labels = renumbered(connected_components(graph, directed=False)[1])[labels]
+        _, component_of_cluster = connected_components(graph, directed=False)
+        labels = renumbered(component_of_cluster)[labels]
         yield labels

@@ -8,19 +8,23 @@ from shotseek.indexer.clustering.problem import Problem
 from shotseek.indexer.clustering.reference.agglomeration import average_linkage
 from shotseek.indexer.clustering.reference.limits import refuse_above
 
-MOST_TRACKS = 2_000  # four million matchings: a few minutes
-RATIO = 0.8  # Lowe's test: a match is this much nearer than the runner-up
-LEAST_SHARE = 0.08  # of keypoints matched, for clusters to join if the number of people is unknown: twice chance
+MAX_TRACKS = 2_000
+"""This many tracks take four million matchings, and a few minutes."""
+RATIO = 0.8
+"""Lowe's ratio test: a match's distance is under this share of the second nearest's."""
+MIN_MATCHED_SHARE = 0.08
+"""If the number of people is unknown, clusters merge while this share of their keypoints match. It is twice chance."""
 
 
 def sift_average_linkage(problem: Problem) -> Array:
-    refuse_above(MOST_TRACKS, problem, "sift")
+    """A `Clusterer` whose similarity is the share of two faces' keypoints that match."""
+    refuse_above(MAX_TRACKS, problem, "sift")
     shares = matched_shares([keypoint_descriptors(crop) for crop in problem.crops()])
-    return average_linkage(1 - shares, 1 - LEAST_SHARE, problem.people)
+    return average_linkage(1 - shares, 1 - MIN_MATCHED_SHARE, problem.people)
 
 
 def keypoint_descriptors(crop: Picture) -> Array:
-    """(k, 128), of length 1."""
+    """(k, 128): OpenCV's SIFT descriptors of the crop, at length 1."""
     points, descriptors = cv2.SIFT.create().detectAndCompute(crop, None)
     return unit(descriptors) if points else np.empty((0, 128), np.float32)
 
@@ -31,12 +35,18 @@ def matched_shares(faces: list[Array]) -> Array:
     matches = np.zeros((len(faces), len(faces)))
     if not sizes.any():
         return matches
-    owners, everyone = np.repeat(np.arange(len(faces)), sizes), np.vstack(faces)
+    descriptors = np.vstack(faces)
+    face_of_descriptor = np.repeat(np.arange(len(faces)), sizes)
     for target in np.flatnonzero(sizes >= 2):
-        cosines = faces[target] @ everyone.T
-        best, runner_up = cosines[0], np.full(len(everyone), -1, np.float32)
+        # For every descriptor, find its two nearest in the target face.
+        cosines = faces[target] @ descriptors.T
+        best = cosines[0]
+        runner_up = np.full(len(descriptors), -1, np.float32)
         for row in cosines[1:]:
-            best, runner_up = np.maximum(best, row), np.maximum(runner_up, np.minimum(best, row))
-        matches[target] = np.bincount(owners[1 - best < RATIO**2 * (1 - runner_up)], minlength=len(faces))
+            runner_up = np.maximum(runner_up, np.minimum(best, row))
+            best = np.maximum(best, row)
+        # Between unit vectors, 1 - cosine is half the squared distance.
+        is_match = 1 - best < RATIO**2 * (1 - runner_up)
+        matches[target] = np.bincount(face_of_descriptor[is_match], minlength=len(faces))
     shares: Array = (matches + matches.T) / np.add.outer(sizes, sizes).clip(1)
     return shares
