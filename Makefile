@@ -5,7 +5,6 @@ else
 PYTHON ?= python3
 BIN := .venv/bin
 endif
-LAYERS := common eval features indexer search
 
 .PHONY: install demo test docs lint types clean
 
@@ -37,10 +36,8 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy cannot follow setuptools' folder mapping, so it reads a tree of links laid out as the wheel is.
 types: .venv/installed-dev
-	tree=$$(mktemp -d) && mkdir $$tree/shotseek && ln -s "$(CURDIR)"/app/* $(LAYERS:%="$(CURDIR)"/%) $$tree/shotseek \
-	&& MYPYPATH=$$tree $(BIN)/mypy -p shotseek; status=$$?; rm -r $$tree; exit $$status
+	$(BIN)/mypy
 
 clean:
 	rm -rf .venv build demo *.egg-info
