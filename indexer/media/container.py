@@ -11,13 +11,17 @@ from av.stream import Disposition, Stream
 
 from shotseek.common.errors import ShotseekError
 
-# FFmpeg picks a demuxer by content, so "holiday.mp4" may be a playlist. None of these follows a name or an address.
 DEMUXERS = (
     "asf,av1,avi,dirac,dnxhd,dv,flv,gif,gxf,h261,h263,h264,hevc,ivf,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,"
     "mxf,nut,obu,ogg,rm,vc1,vvc,wtv,yuv4mpegpipe,aac,flac,mp3,wav"
 )
-# av 18 raises on tags that are not UTF-8 unless told otherwise; av 19 copes, and has dropped the keyword.
-LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+"""The demuxers that FFmpeg may use, none of which opens another file or a URL.
+
+FFmpeg picks a demuxer by content, so without this list "holiday.mp4" could be read as a playlist.
+"""
+_AV_MAJOR_VERSION = int(av.__version__.split(".")[0])
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if _AV_MAJOR_VERSION < 19 else {}
+"""Keywords for `av.open`. PyAV 18 raises on tags that are not UTF-8 without this one; 19 copes, and has dropped it."""
 
 
 @contextmanager
@@ -58,7 +62,7 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
 
 
 def packets(container: InputContainer, *streams: Stream) -> Iterator["av.Packet[Any]"]:
-    """The streams' packets in file order, up to the point where the file ends or stops making sense."""
+    """The streams' packets in file order, up to the point where the file ends or cannot be parsed."""
     # PyAV raises IndexError at the end of a transport stream in which a new stream turned up.
     with suppress(av.InvalidDataError, av.error.PatchWelcomeError, IndexError):
         yield from (packet for packet in container.demux(*streams) if packet.size)

@@ -1,4 +1,7 @@
-"""Decoded frames, converted only when asked and straight to the size that is wanted."""
+"""Decoded frames, converted only when asked and straight to the size that is wanted.
+
+A glimpse is a tiny YCbCr thumbnail that is cheap enough to make of every frame. Shot detection works on glimpses.
+"""
 
 from collections import defaultdict
 from functools import cached_property
@@ -14,15 +17,20 @@ from shotseek.features.pictures import BACKDROP, fitted
 from shotseek.features.turn import Turn
 from shotseek.indexer.media import alpha, matrices
 
-GLIMPSE_WIDTH, GLIMPSE_HEIGHT = 64, 36
+GLIMPSE_WIDTH = 64
+"""A glimpse's width in pixels, whatever the video's aspect ratio."""
+GLIMPSE_HEIGHT = 36
+"""A glimpse's height in pixels."""
 GLIMPSE_SAMPLES = 4
 """A glimpse's pixel is the mean of this many samples squared, so its cost does not grow with the frame."""
 BACKDROP_YCBCR = (round(16 + BACKDROP * 219 / 255), 128, 128)
 """The grey behind transparent pixels, as a glimpse holds it."""
-SD_WIDTH, SD_HEIGHT = 1024, 576
-"""Players take untagged video that is larger than this for BT.709, and the rest for BT.601."""
+SD_WIDTH = 1024
+"""Players take untagged video that is wider than this, in pixels, for BT.709 rather than BT.601."""
+SD_HEIGHT = 576
+"""They do the same for untagged video that is taller than this."""
 COMB_LEVELS = 6
-"""A line that stands out from both neighbours by this much, over a small area, belongs to another moment."""
+"""An interlaced line shows motion where it differs from both neighbours by over this many levels in a small area."""
 
 
 def turn_of(frame: av.VideoFrame) -> Turn:
@@ -31,14 +39,21 @@ def turn_of(frame: av.VideoFrame) -> Turn:
     if matrix is None:
         return Turn()
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
-    return Turn(True, c < 0, b < 0) if abs(b) > abs(a) else Turn(False, a < 0, d < 0)
+    swaps_axes = abs(b) > abs(a)
+    if swaps_axes:
+        return Turn(True, c < 0, b < 0)
+    return Turn(False, a < 0, d < 0)
 
 
 class Converter:
     """Converts the frames of one video. It keeps a scaler for each size, as setting one up costs more than using it."""
 
     def __init__(self, width: int, height: int, turn: Turn, alpha_may_be_padding: bool = False) -> None:
-        self._size = width, height
+        """`width` and `height` are the upright display size, and `turn` sets a decoded frame upright.
+
+        With `alpha_may_be_padding`, a frame whose alpha is all zero counts as opaque.
+        """
+        self._size = (width, height)
         self._turn = turn
         self._alpha_may_be_padding = alpha_may_be_padding
         self._scalers: defaultdict[tuple[int, int], VideoReformatter] = defaultdict(VideoReformatter)
@@ -47,12 +62,15 @@ class Converter:
         self._alpha_reader = VideoReformatter()
 
     def glimpse(self, frame: av.VideoFrame) -> Array:
+        """See `Frame.glimpse`."""
         matrices.forget_useless_tag(frame)
-        width, height = size = self._turn.size(GLIMPSE_WIDTH, GLIMPSE_HEIGHT)
+        width, height = self._turn.size(GLIMPSE_WIDTH, GLIMPSE_HEIGHT)
         planes = self._samples(frame, width * GLIMPSE_SAMPLES, height * GLIMPSE_SAMPLES)
-        return self._turn.apply(cv2.merge([cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in planes]))
+        averaged = [cv2.resize(plane, (width, height), interpolation=cv2.INTER_AREA) for plane in planes]
+        return self._turn.apply(cv2.merge(averaged))
 
     def picture(self, frame: av.VideoFrame, max_side: int | None) -> Picture:
+        """See `Frame.picture`."""
         matrices.forget_useless_tag(frame)
         width, height = self._turn.size(*fitted(*self._size, max_side))
         if frame.interlaced_frame and frame.height > 2:
@@ -73,8 +91,9 @@ class Converter:
             colours = _sampled(plain, self._rgb_sampler, width, height, "yuv420p")
         if not has_alpha or self._is_opaque(planes[3]):
             return colours
-        chroma_opacity = cv2.resize(planes[3], (width // 2, height // 2), interpolation=cv2.INTER_AREA)
-        return list(map(alpha.composite, colours, (planes[3], chroma_opacity, chroma_opacity), BACKDROP_YCBCR))
+        opacity = planes[3]
+        chroma_opacity = cv2.resize(opacity, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+        return list(map(alpha.composite, colours, (opacity, chroma_opacity, chroma_opacity), BACKDROP_YCBCR))
 
     def _bgr(self, frame: av.VideoFrame, width: int, height: int) -> Picture:
         opacity = self._opacity(frame)
@@ -133,7 +152,8 @@ class Frame:
 
 def _sampled(frame: av.VideoFrame, sampler: VideoReformatter, width: int, height: int, layout: str) -> list[Array]:
     """The uint8 planes of point samples in video range. YUV keeps its matrix."""
-    is_refused = frame.colorspace in matrices.OWN_MATRICES  # by the scaler, unless it is told another matrix
+    # FFmpeg's scaler refuses the matrices that we convert ourselves, unless it is told that the frame has another.
+    is_refused = frame.colorspace in matrices.OWN_MATRICES
     samples = sampler.reformat(
         frame,
         width,
@@ -170,16 +190,20 @@ def _quantised(signal: Array, depth: type[np.uint8 | np.uint16]) -> Array:
     return np.ascontiguousarray((signal * np.iinfo(depth).max).round(), depth)
 
 
-def _deinterlace(woven: Picture, wanted_height: int) -> Picture:
-    """Keep the top field; keep the other too where nothing moved, if the detail is wanted."""
-    top = woven[::2]
+def _deinterlace(interlaced: Picture, wanted_height: int) -> Picture:
+    """The top field alone, if it has `wanted_height` lines. Otherwise both, with the bottom one replaced in motion."""
+    top = interlaced[::2]
     if len(top) >= wanted_height:
         return top
-    above, below = top[:-1], top[1:]
-    between = woven[1::2][: len(above)]
-    comb = cv2.absdiff(between, between.clip(np.minimum(above, below), np.maximum(above, below)))
-    moved = cv2.dilate(cv2.blur(comb.max(axis=2), (5, 3)), np.ones((5, 9), np.uint8)) > COMB_LEVELS
-    progressive = woven.copy()
-    np.copyto(progressive[1::2][: len(above)], cv2.addWeighted(above, 0.5, below, 0.5, 0), where=moved[..., None])
+    above = top[:-1]
+    below = top[1:]
+    between = interlaced[1::2][: len(above)]
+    # Combing is how far a line of the bottom field lies outside the range of the lines above and below it.
+    in_range = between.clip(np.minimum(above, below), np.maximum(above, below))
+    combing = cv2.absdiff(between, in_range).max(axis=2)
+    moved = cv2.dilate(cv2.blur(combing, (5, 3)), np.ones((5, 9), np.uint8)) > COMB_LEVELS
+    interpolated = cv2.addWeighted(above, 0.5, below, 0.5, 0)
+    progressive = interlaced.copy()
+    np.copyto(progressive[1::2][: len(above)], interpolated, where=moved[..., None])
     progressive[-1] = top[-1]
     return progressive

@@ -15,26 +15,30 @@ from shotseek.indexer.media.fields import FieldJoiner
 from shotseek.indexer.media.timeline import Clock, nominal_rate
 
 SLACK_SECONDS = 0.5
-"""By how much a whole file's packets may miss the length in its header, or their turn in the order shown."""
+"""How far an intact file's packets may fall short of the header's duration, or be stored out of display order."""
 UNPADDED_FORMATS = {"flv", "matroska"}
+"""Containers that store packets back to back, so that a gap between two of them is a sign of damage."""
 SKIPPED_BYTES = 2048
-"""In those formats, more than this between two packets is no header: the demuxer has jumped over it."""
+"""In those formats, a longer gap than this is too long for a header: the demuxer has skipped damaged data."""
 HOLE_FRAMES = 2.5
-"""A step in time of over this many usual steps has lost frames, if the packets around it are suspect too."""
+"""A pause of over this many median frame intervals means lost frames, if a packet near it shows damage too."""
 
 
 class Scan:
-    """Run `packets` to its end first; the rest then tells what it met."""
+    """Reads a video stream's packets. The attributes and other methods are valid once `packets` is exhausted."""
 
     def __init__(self, container: InputContainer, stream: av.VideoStream) -> None:
         self._container = container
         self._stream = stream
-        self._reach: dict[int, int] = {}
-        self._suspects: list[int] = []
+        self._stream_ends: dict[int, int] = {}
+        """Where each stream's packets end, in its own ticks, by stream index."""
+        self._suspect_stamps: list[int] = []
+        """The timestamps of video packets that are corrupt or that follow skipped data."""
         self._packet_count = 0
         self.fields = FieldJoiner(stream)
         self.first_keyframe: av.Packet[Any] | None = None
         self.first: av.VideoFrame | None = None
+        """The first frame that decodes."""
         self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
 
     def packets(self, limit: int | None) -> Iterator["av.Packet[Any]"]:
@@ -55,39 +59,49 @@ class Scan:
         wanted = self._stream.index
         timed = [stream for stream in self._container.streams if stream.type in ("video", "audio", "subtitle")]
         is_unpadded = format_name(self._container) in UNPADDED_FORMATS
-        read, is_suspect = 0, False
+        bytes_read = 0
+        is_suspect = False
         for packet in packets(self._container, *timed):
             if is_unpadded and packet.pos is not None:
-                is_suspect |= 0 < read < packet.pos - SKIPPED_BYTES
-                read = max(read, packet.pos) + packet.size
-            index, end = packet.stream_index, (packet.pts or packet.dts or 0) + (packet.duration or 0)
-            self._reach[index] = max(end, self._reach.get(index, 0))
+                if bytes_read > 0 and packet.pos - bytes_read > SKIPPED_BYTES:
+                    is_suspect = True
+                bytes_read = max(bytes_read, packet.pos) + packet.size
+            index = packet.stream_index
+            end = (packet.pts or packet.dts or 0) + (packet.duration or 0)
+            self._stream_ends[index] = max(end, self._stream_ends.get(index, 0))
             if index == wanted:
                 if (is_suspect or packet.is_corrupt) and packet.pts is not None:
-                    self._suspects.append(packet.pts)
+                    self._suspect_stamps.append(packet.pts)
                 is_suspect = False
                 self._packet_count += 1
                 yield packet
 
     def holes(self, frame_times: Array, clock: Clock) -> tuple[float, ...]:
-        """When frames were lost before the decoder could see them. A pause alone may be a variable frame rate."""
-        steps, suspects = np.diff(frame_times), np.sort(clock.seconds(np.array(self._suspects, float)))
-        first = suspects.searchsorted(frame_times[:-1] - SLACK_SECONDS)
-        last = suspects.searchsorted(frame_times[1:] + SLACK_SECONDS)
-        return tuple(frame_times[:-1][(steps > HOLE_FRAMES * np.median(steps)) & (first < last)].tolist())
+        """The times, in seconds, after which frames are missing from the file. The arguments come from `timeline`.
+
+        A pause alone may be a variable frame rate, so it counts only with a damaged packet nearby.
+        """
+        intervals = np.diff(frame_times)
+        is_pause = intervals > HOLE_FRAMES * np.median(intervals)
+        suspect_times = np.sort(clock.seconds(np.array(self._suspect_stamps, float)))
+        suspects_before = suspect_times.searchsorted(frame_times[:-1] - SLACK_SECONDS)
+        suspects_by_end = suspect_times.searchsorted(frame_times[1:] + SLACK_SECONDS)
+        has_suspect = suspects_before < suspects_by_end
+        return tuple(frame_times[:-1][is_pause & has_suspect].tolist())
 
     def fell_short(self) -> bool:
         """Whether the header promises more than the file holds."""
-        container, stream = self._container, self._stream
+        container = self._container
+        stream = self._stream
         match format_name(container):
             case "mov":
-                listed = [entry.pos + entry.size for entry in stream.index_entries if entry.size]
-                return len(listed) > self._packet_count or max(listed, default=0) > (container.size or 0)
+                packet_ends = [entry.pos + entry.size for entry in stream.index_entries if entry.size]
+                return len(packet_ends) > self._packet_count or max(packet_ends, default=0) > (container.size or 0)
             case "avi":
-                promised = float(stream.frames * (stream.time_base or 0))
+                promised_seconds = float(stream.frames * (stream.time_base or 0))
             case "flv" | "matroska" | "mxf":
-                promised = (container.duration or 0) / av.time_base
+                promised_seconds = (container.duration or 0) / av.time_base
             case _:
                 return False
-        reached = max(end * float(container.streams[index].time_base or 0) for index, end in self._reach.items())
-        return promised - reached > max(SLACK_SECONDS, 2 / nominal_rate(stream))
+        reached_seconds = max(end * float(container.streams[i].time_base or 0) for i, end in self._stream_ends.items())
+        return promised_seconds - reached_seconds > max(SLACK_SECONDS, 2 / nominal_rate(stream))

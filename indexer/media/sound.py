@@ -16,17 +16,20 @@ from shotseek.indexer.media.probing import Video
 from shotseek.indexer.media.timeline import is_broadcast
 
 SAMPLE_RATE = 48_000
+"""All sound is resampled to this many samples a second."""
 LEAD_SECONDS = 2
-"""Sound is stored up to about this far from its picture, and its decoder needs a run-up."""
+"""Reading starts this early, since sound may be stored that far from its picture and its decoder needs warming up."""
 DRIFT_SAMPLES = SAMPLE_RATE // 25
 """Blocks are laid end to end until their timestamps disagree by more than this, so that rounding makes no clicks."""
 REORDERING_SECONDS = 0.25
-"""A keyframe is stored up to this far ahead of its turn. A larger shift means that the clock has started anew."""
+"""Frame reordering shifts a keyframe's timestamp by less than this. A larger shift means that the clock restarted."""
 
 
 def read_sound(video: Video, start: float, end: float) -> Iterator[av.AudioFrame]:
-    """The first sound track in stereo, timed from 0 at `start`, with silence wherever the file has none."""
-    total, written = round((end - start) * SAMPLE_RATE), 0
+    """The first sound track from `start` to `end` seconds, in stereo and timed from 0. Gaps are filled with silence."""
+    # Positions and lengths are in samples.
+    total = round((end - start) * SAMPLE_RATE)
+    written = 0
     for time, samples in _blocks(video, start):
         gap = round((time - start) * SAMPLE_RATE) - written
         if written and abs(gap) <= DRIFT_SAMPLES:
@@ -35,7 +38,8 @@ def read_sound(video: Video, start: float, end: float) -> Iterator[av.AudioFrame
         written += max(0, gap)
         if written >= total:
             return
-        samples = samples[:, max(0, -gap) :][:, : total - written]
+        overlap = max(0, -gap)
+        samples = samples[:, overlap : overlap + total - written]
         if samples.size:
             yield _frame(samples, written)
             written += samples.shape[1]
@@ -47,14 +51,19 @@ def _blocks(video: Video, start: float) -> Iterator[tuple[float, Array]]:
     with open_media(video.path) as container:
         resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
         for offset, packet in _sound_packets(container, video, start):
-            if packet.pts is None or (time := float(packet.pts * packet.time_base) + offset) < start - LEAD_SECONDS:
+            if packet.pts is None:
+                continue
+            time = float(packet.pts * packet.time_base) + offset
+            if time < start - LEAD_SECONDS:
                 continue
             with suppress(av.FFmpegError):
                 for block in packet.decode():
-                    kind = block.format.name, block.layout.name, block.sample_rate
-                    time = time if block.time is None else block.time + offset
+                    # A broadcast can change its sound's format midway, and a resampler takes only one.
+                    source_format = (block.format.name, block.layout.name, block.sample_rate)
+                    if block.time is not None:
+                        time = block.time + offset
                     block.pts = None
-                    resampler = resamplers.setdefault(kind, av.AudioResampler("fltp", "stereo", SAMPLE_RATE))
+                    resampler = resamplers.setdefault(source_format, av.AudioResampler("fltp", "stereo", SAMPLE_RATE))
                     for stereo in resampler.resample(block):
                         yield time, stereo.to_ndarray()
                         time += stereo.samples / SAMPLE_RATE
@@ -72,7 +81,7 @@ def _sound_packets(
                 container.seek(video.clock.stamp(start - LEAD_SECONDS), stream=pictures)
         yield from ((video.clock.seconds(0), packet) for packet in packets(container, sound))
         return
-    # The clock may start anew, so each keyframe tells afresh how timestamps and the time line differ.
+    # The clock may restart, so the offset between timestamps and the time line is measured again at each keyframe.
     times = chain(repeat(0.0, video.keyframe_packets[0]), video.frame_times.tolist())
     offset = -float((pictures.start_time or 0) * (pictures.time_base or 0))
     tolerance = 0.0
@@ -80,10 +89,13 @@ def _sound_packets(
     for packet in FieldJoiner(pictures).join(packets(container, pictures, sound)):
         if packet.stream_index == sound.index:
             yield offset, packet
-        elif (time := next(times, None)) is not None and may_restart and packet.is_keyframe and packet.pts is not None:
+            continue
+        time = next(times, None)
+        if time is not None and may_restart and packet.is_keyframe and packet.pts is not None:
             measured = time - float(packet.pts * packet.time_base)
             if abs(measured - offset) >= tolerance:
-                offset, tolerance = measured, REORDERING_SECONDS
+                offset = measured
+                tolerance = REORDERING_SECONDS
 
 
 def _silence(first: int, last: int) -> Iterator[av.AudioFrame]:
@@ -93,5 +105,7 @@ def _silence(first: int, last: int) -> Iterator[av.AudioFrame]:
 
 def _frame(samples: Array, position: int) -> av.AudioFrame:
     frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", "stereo")
-    frame.sample_rate, frame.time_base, frame.pts = SAMPLE_RATE, Fraction(1, SAMPLE_RATE), position
+    frame.sample_rate = SAMPLE_RATE
+    frame.time_base = Fraction(1, SAMPLE_RATE)
+    frame.pts = position
     return frame

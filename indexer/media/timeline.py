@@ -14,19 +14,25 @@ from av.format import Flags
 from shotseek.common.arrays import Array
 
 JOIN_SECONDS = 10
-"""In a broadcast stream, a longer leap of the clock is a join rather than a pause."""
+"""In a broadcast stream, a longer jump in the timestamps is a join between two recordings rather than a pause."""
 FALLBACK_RATE = 25
+"""The frames a second that are assumed when a file states none."""
 PLACEHOLDER_BYTES = 19
 """DivX and Xvid pack two frames into a packet, then add an empty one this small, which may pose as a keyframe."""
+MIN_FRAME_TICKS = 1 / 8
+"""Counted frames are kept at least this many ticks apart, so that equal timestamps still give increasing times."""
 
 
 @dataclass(frozen=True)
 class Stamps:
-    """What the container says of n packets, in file order and in ticks of its clock. NaN where it says nothing."""
+    """The container's timing of n packets, as (n,) arrays in file order. Times are in ticks, and NaN where missing."""
 
     pts: Array
+    """Presentation timestamps."""
     dts: Array
+    """Decoding timestamps."""
     lengths: Array
+    """Durations, which are 0 where missing."""
     is_key: Array
     is_hidden: Array
     """Needed to decode other frames, but cut out by an edit list."""
@@ -35,11 +41,12 @@ class Stamps:
     def read(cls, packets: Iterable["av.Packet[Any]"]) -> "Stamps":
         rows = array("d")
         for packet in packets:
-            pts, dts = (nan if stamp is None else stamp for stamp in (packet.pts, packet.dts))
+            pts = nan if packet.pts is None else packet.pts
+            dts = nan if packet.dts is None else packet.dts
             is_key = packet.is_keyframe and packet.size > PLACEHOLDER_BYTES
             rows.extend((pts, dts, packet.duration or 0, is_key, packet.is_discard))
         table = np.array(rows).reshape(-1, 5).T
-        return cls(table[0], table[1], table[2], table[3] > 0, table[4] > 0)
+        return cls(pts=table[0], dts=table[1], lengths=table[2], is_key=table[3] > 0, is_hidden=table[4] > 0)
 
 
 @dataclass(frozen=True)
@@ -47,12 +54,16 @@ class Clock:
     """Turns the timestamps of a file in which they can be trusted into seconds from its first frame."""
 
     origin: int
+    """The first frame's timestamp."""
     tick: Fraction
+    """The seconds in one unit of a timestamp."""
 
     def seconds(self, stamp: Any) -> Any:
+        """The time of one timestamp, or of each in an array."""
         return (stamp - self.origin) * self.tick.numerator / self.tick.denominator
 
     def stamp(self, seconds: float) -> int:
+        """The timestamp nearest to a time."""
         return self.origin + round(seconds / self.tick)
 
 
@@ -70,37 +81,55 @@ def field_coded_rate(stream: av.VideoStream, frame_times: Array) -> float:
 
 
 def is_broadcast(stream: av.VideoStream) -> bool:
-    """Whether the container, like MPEG-TS and MPEG-PS, allows its clock to leap."""
+    """Whether the container, like MPEG-TS and MPEG-PS, allows its timestamps to jump."""
     return Flags.ts_discont in Flags(stream.container.format.flags)
 
 
 def timeline(stamps: Stamps, stream: av.VideoStream, first: av.VideoFrame) -> tuple[Array, Clock | None]:
-    """Each frame's seconds from 0, then the end; and the clock, if a decoded frame's own timestamp gives its time.
+    """The (n + 1,) seconds at which each of the n frames appears and the video ends, and the video's clock.
 
-    Without a clock, frames have to be counted, and there is a time for each packet from the first keyframe on.
-    `first` is the first frame that decodes.
+    The clock is None if a decoded frame's own timestamp does not give its time. Frames then have to be counted, and
+    there is a time for each packet from the first keyframe on.
+    `stamps` are those of the packets of `stream`, and `first` is its first frame that decodes.
     """
     tick = Fraction(str(stream.time_base))
     lengths = np.where(stamps.lengths > 0, stamps.lengths, 1 / nominal_rate(stream) / float(tick))
     shown = stamps.pts[~stamps.is_hidden]
     has_pts = _are_times(shown) and not _pts_are_guessed(stamps, stream)
-    ticks = stamps.pts if has_pts else stamps.dts if _are_times(stamps.dts) else lengths.cumsum()
+    if has_pts:
+        ticks = stamps.pts
+    elif _are_times(stamps.dts):
+        ticks = stamps.dts
+    else:
+        ticks = lengths.cumsum()
     joins = _joins(ticks, stamps, stream)
     if has_pts and first.pts is not None and not len(joins):
         # A recording that starts between keyframes opens with packets that no player shows.
-        clock = Clock(int(stamps.pts[stamps.is_key & ~stamps.is_hidden].min(initial=first.pts)), tick)
-        starts = np.union1d(shown[shown >= clock.origin], [clock.origin])
-        return clock.seconds(_with_end(starts, lengths[stamps.pts.argmax()])), clock
+        origin = int(stamps.pts[stamps.is_key & ~stamps.is_hidden].min(initial=first.pts))
+        clock = Clock(origin, tick)
+        starts = np.union1d(shown[shown >= origin], [origin])
+        last_length = lengths[stamps.pts.argmax()]
+        return clock.seconds(_with_end(starts, last_length)), clock
+    first_keyframe = stamps.is_key.argmax()
+    counted = _end_to_end(ticks, lengths, joins)[first_keyframe:]
+    return Clock(0, tick).seconds(counted - counted[0]), None
+
+
+def _end_to_end(ticks: Array, lengths: Array, joins: Array) -> Array:
+    """(n + 1,) increasing ticks from 0 for n packets and their end. Each recording starts where the last one ended."""
     pieces = [np.zeros(1)]
-    for run, spans in zip(np.split(ticks, joins), np.split(lengths, joins), strict=True):
-        pieces.append(pieces[-1][-1] + _with_end(np.sort(run), spans[-1])[1:] - run.min())
-    steps = np.arange(len(ticks) + 1)
-    rising = np.maximum.accumulate(np.concatenate(pieces) - steps / 8) + steps / 8  # parts equal stamps
-    rising = rising[stamps.is_key.argmax() :]
-    return Clock(0, tick).seconds(rising - rising[0]), None
+    for recording, recording_lengths in zip(np.split(ticks, joins), np.split(lengths, joins), strict=True):
+        previous_end = pieces[-1][-1]
+        frame_ends = _with_end(np.sort(recording), recording_lengths[-1])[1:]
+        pieces.append(previous_end + frame_ends - recording.min())
+    # A running maximum, taken without this ramp, keeps each time at least `MIN_FRAME_TICKS` after the one before.
+    ramp = np.arange(len(ticks) + 1) * MIN_FRAME_TICKS
+    increasing: Array = np.maximum.accumulate(np.concatenate(pieces) - ramp) + ramp
+    return increasing
 
 
 def _are_times(ticks: Array) -> bool:
+    """Whether timestamps are usable: none is missing, and most are distinct."""
     return not np.isnan(ticks).any() and len(np.unique(ticks)) > len(ticks) / 2
 
 
@@ -113,9 +142,10 @@ def _pts_are_guessed(stamps: Stamps, stream: av.VideoStream) -> bool:
 
 
 def _joins(ticks: Array, stamps: Stamps, stream: av.VideoStream) -> Array:
-    """The numbers of the packets at which the clock starts anew."""
+    """The numbers of the packets at which the timestamps restart, because another recording begins."""
     steps = np.diff(ticks) * float(stream.time_base or 0)
-    is_join = (steps < 0) & (stamps.is_key & ~stamps.is_hidden)[1:]  # a keyframe is shown after all packets before it
+    # Within one recording, a keyframe is shown after all the packets before it.
+    is_join = (steps < 0) & (stamps.is_key & ~stamps.is_hidden)[1:]
     if is_broadcast(stream):
         is_join |= (np.abs(steps) > JOIN_SECONDS) | (np.diff(stamps.dts) < 0)
     return np.flatnonzero(is_join) + 1

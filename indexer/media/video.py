@@ -25,15 +25,18 @@ __all__ = ["Frame", "Video", "decode", "frame_at", "frames_on_screen", "probe"]
 ROUNDING_SECONDS = 0.001
 """Times are printed, and kept by Matroska, to the millisecond. One that is this close to a frame's means that frame."""
 
-Timed: TypeAlias = Generator[tuple[float, av.VideoFrame | None], None, None]
+TimedFrames: TypeAlias = Generator[tuple[float, av.VideoFrame | None], None, None]
 """Frames with their seconds, in the order shown. None stands for a packet that did not decode."""
 
 
 def decode(video: Video, start: float = 0, end: float = inf, damage: list[str] | None = None) -> Iterator[Frame]:
-    """The frames with start <= time < end. Whatever is wrong with that stretch is described in `damage`."""
+    """The frames with start <= time < end, in seconds from the first frame.
+
+    Once they are exhausted, a line for each kind of fault in that stretch is appended to `damage`, if it is given.
+    """
     converter = Converter(video.width, video.height, video.turn, video.alpha_may_be_padding)
     faults = [time for time in video.holes if start <= time < end]
-    with closing(_timed(video, start)) as timed:
+    with closing(_timed_frames(video, start)) as timed:
         for time, decoded in timed:
             if start <= time < end and (decoded is None or decoded.is_corrupt):
                 faults.append(time)
@@ -43,7 +46,8 @@ def decode(video: Video, start: float = 0, end: float = inf, damage: list[str] |
                 yield Frame(time, decoded, converter)
     if damage is None:
         return
-    if video.cut_short:  # which leaves half a packet at the end
+    if video.cut_short:
+        # A truncated file ends in half a packet, which should not be reported as damage too.
         faults = [time for time in faults if time < video.duration - 1]
     if faults:
         damage.append(f"damaged at {min(faults):.1f} s")
@@ -56,7 +60,7 @@ def frames_on_screen(video: Video, start: float) -> Generator[Frame, None, None]
     if not 0 <= start < inf:
         raise ShotseekError(f"{video.path} has no frame at {start:g} s. Times count from 0.")
     converter = Converter(video.width, video.height, video.turn, video.alpha_may_be_padding)
-    with closing(_timed(video, start)) as timed:
+    with closing(_timed_frames(video, start)) as timed:
         frames = (Frame(time, decoded, converter) for time, decoded in timed if decoded is not None)
         shown: list[Frame] = []
         for frame in frames:
@@ -64,6 +68,7 @@ def frames_on_screen(video: Video, start: float) -> Generator[Frame, None, None]
                 yield from chain(shown, [frame], frames)
                 return
             shown = [frame]
+    # No frame begins after `start`. The last one may be held for long, so only the video's duration can tell.
     if not shown or start > shown[0].time + 1 / video.frame_rate:
         duration = video.duration if video.is_animation else probe(video.path).duration
         if not shown or start > duration + ROUNDING_SECONDS:
@@ -77,33 +82,35 @@ def frame_at(path: Path, seconds: float) -> Picture:
         return next(frames).picture()
 
 
-def _timed(video: Video, start: float) -> Timed:
+def _timed_frames(video: Video, start: float) -> TimedFrames:
     """Frames from one at or before `start` onwards."""
     if video.is_animation:
-        return _animated(video)
-    return _counted(video, start) if video.clock is None else _sought(video, video.clock, start)
+        return _animation_frames(video)
+    if video.clock is None:
+        return _frames_by_counting(video, start)
+    return _frames_by_seeking(video, video.clock, start)
 
 
-def _animated(video: Video) -> Timed:
+def _animation_frames(video: Video) -> TimedFrames:
     with closing(Animation(video.path).frames()) as frames:
         for time, (_, decoded) in zip(video.frame_times[:-1].tolist(), frames, strict=False):
             yield time, decoded
 
 
-def _sought(video: Video, clock: Clock, start: float) -> Timed:
+def _frames_by_seeking(video: Video, clock: Clock, start: float) -> TimedFrames:
     """Seek ever further back until decoding starts in time: without an index, a seek lands between keyframes."""
     margin = 0.0
     while start - margin > 0:
-        with closing(_stamped(video, clock, start - margin)) as timed:
+        with closing(_frames_by_timestamp(video, clock, start - margin)) as timed:
             first = next((entry for entry in timed if entry[1] is not None), None)
             if first is not None and first[0] <= start:
                 yield from chain([first], timed)
                 return
         margin = 2 * margin + 1
-    yield from _stamped(video, clock, None)
+    yield from _frames_by_timestamp(video, clock, None)
 
 
-def _stamped(video: Video, clock: Clock, seek_to: float | None) -> Timed:
+def _frames_by_timestamp(video: Video, clock: Clock, seek_to: float | None) -> TimedFrames:
     """Frames timed by their own timestamps."""
     with open_media(video.path) as container:
         stream = picture_stream(container, video.path)
@@ -122,28 +129,34 @@ def _stamped(video: Video, clock: Clock, seek_to: float | None) -> Timed:
             earliest = max(earliest, key.pts)  # frames shown before the keyframe may need the one before it
         for stamp, decoded in _decoded(stream, source):
             if stamp is not None and stamp >= earliest:
-                earliest = earliest if decoded is None else stamp + 1
+                if decoded is not None:
+                    earliest = stamp + 1  # so that times only increase
                 yield clock.seconds(stamp), decoded
 
 
-def _counted(video: Video, start: float) -> Timed:
-    """Frames timed by their place in the file. The count is set right at each keyframe, so a loss shifts little."""
-    times, keys = video.frame_times[:-1].tolist(), (video.keyframe_packets - video.keyframe_packets[0]).tolist()
-    # One keyframe further back, as the frames around the last one may depend on what came before it.
-    skipped = keys[max(0, bisect_right(keys, bisect_right(times, start) - 1) - 2)]
+def _frames_by_counting(video: Video, start: float) -> TimedFrames:
+    """Frames timed by counting them. The count is corrected at each keyframe, so a lost frame shifts few others."""
+    times = video.frame_times[:-1].tolist()
+    # Frames and packets are numbered from the first keyframe.
+    keyframes = (video.keyframe_packets - video.keyframe_packets[0]).tolist()
+    frame_at_start = bisect_right(times, start) - 1
+    last_keyframe = bisect_right(keyframes, frame_at_start) - 1
+    # Decoding starts one keyframe earlier, as the frames around the last one may depend on what came before it.
+    skipped = keyframes[max(0, last_keyframe - 1)]
     with open_media(video.path) as container:
         stream = picture_stream(container, video.path)
         joined = FieldJoiner(stream).join(packets(container, stream))
         source = _numbered(islice(joined, video.keyframe_packets[0], None))
-        place = -1
-        for number, decoded in _decoded(stream, islice(source, skipped, len(times))):
+        frame_number = -1
+        for packet_number, decoded in _decoded(stream, islice(source, skipped, len(times))):
             if decoded is None:
-                if number is not None and place >= 0:
-                    yield times[number], None
+                if packet_number is not None and frame_number >= 0:
+                    yield times[packet_number], None
                 continue
-            place = max(place + 1, keys[bisect_right(keys, number or 0) - 1])
-            if place < len(times):
-                yield times[place], decoded
+            own_keyframe = keyframes[bisect_right(keyframes, packet_number or 0) - 1]
+            frame_number = max(frame_number + 1, own_keyframe)
+            if frame_number < len(times):
+                yield times[frame_number], decoded
 
 
 def _numbered(source: Iterable["av.Packet[Any]"]) -> Iterator["av.Packet[Any]"]:

@@ -16,11 +16,14 @@ from shotseek.common.tables import Columns, integer, line_error, number, read_ro
 from shotseek.common.text import folded, quoted, read_bytes
 from shotseek.common.xml import parse_xml
 
-MAX_COLLECTION_MEGABYTES = 50  # some 300,000 videos
-SAME_MOMENT = 0.001  # seconds; Matroska rounds frame times to this
+MAX_COLLECTION_MEGABYTES = 50
+"""The largest collection file that is read: enough for some 300,000 videos."""
+SAME_MOMENT = 0.001
+"""A listed time within this many seconds of a frame's means that frame. Matroska rounds frame times to this."""
 
 _TABLE_SUFFIXES = re.compile(r"(\.(msb|sb|tsv|csv|txt))+$", re.IGNORECASE)
 _TIME_CODE = re.compile(r"T?(\d{1,4}):([0-5]\d):([0-5]\d):(\d{1,9})F(\d{1,9})", re.IGNORECASE)
+"""An MPEG-7 time point such as T00:01:02:24F25: hours, minutes, seconds, frames and the frame rate."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Listing:
 
     @property
     def digest(self) -> str:
+        """A short hash, by which an index notices that a video's listed shots have changed."""
         return hashlib.sha256(repr((self.ids, self.spans, self.in_frames)).encode()).hexdigest()[:16]
 
     def timed(self, frame_times: Array) -> list[ListedShot]:
@@ -49,10 +53,12 @@ class Listing:
 
         A shot that runs into the next one, or past the video's end, stops there.
         """
-        times, spans = np.asarray(frame_times, np.float64), np.array(self.spans).reshape(-1, 2)
+        times = np.asarray(frame_times, np.float64)
+        spans = np.array(self.spans).reshape(-1, 2)  # (shots, 2): start and end
         if self.in_frames:
             spans = times[spans.astype(np.int64).clip(0, len(times) - 1)]
         else:
+            # A time that is a frame's, but for rounding, is snapped to that frame.
             nearest = times[np.searchsorted(times, spans - SAME_MOMENT).clip(max=len(times) - 1)]
             spans = np.where(nearest <= spans + SAME_MOMENT, nearest, spans)
         rows = sorted(
@@ -79,7 +85,7 @@ class ShotTable:
     def __init__(self, videos: list[_Video]) -> None:
         self._by_stem: dict[str, list[_Video]] = defaultdict(list)
         for video in videos:
-            for key in {_parts(video.name)[0], _stem(video.name)}:
+            for key in {_reversed_parts(video.name)[0], _stem(video.name)}:
                 self._by_stem[key].append(video)
 
     def of(self, video: Path) -> Listing | None:
@@ -93,24 +99,35 @@ class ShotTable:
         return found is not None and found.sample
 
     def _find(self, video: Path) -> _Video | None:
-        ours = _parts(video.absolute().as_posix())
+        """The entry with the video's stem that matches its path best. A tie is an error."""
+        ours = _reversed_parts(video.absolute().as_posix())
 
         def likeness(listed: _Video) -> tuple[int, bool, bool]:
-            theirs = _parts(listed.name)
-            same = [a == b for a, b in zip(ours[1:], theirs[1:], strict=False)]
-            return [*same, False].index(False), theirs[0] == ours[0], video.as_posix().endswith(listed.name)
+            theirs = _reversed_parts(listed.name)
+            shared_folders = 0
+            for our_folder, their_folder in zip(ours[1:], theirs[1:], strict=False):
+                if our_folder != their_folder:
+                    break
+                shared_folders += 1
+            has_same_name = theirs[0] == ours[0]
+            has_same_spelling = video.as_posix().endswith(listed.name)
+            return shared_folders, has_same_name, has_same_spelling
 
-        listed = self._by_stem.get(_stem(video.name), [])
-        best, second, *_ = [*sorted(listed, key=likeness, reverse=True), None, None]
-        if best and second and likeness(best) == likeness(second):
-            raise ShotseekError(
-                f"{video} could be the listed {quoted(best.name)} or {quoted(second.name)}; name it as one of them"
-            )
+        candidates = sorted(self._by_stem.get(_stem(video.name), []), key=likeness, reverse=True)
+        if not candidates:
+            return None
+        best = candidates[0]
+        if len(candidates) > 1 and likeness(best) == likeness(candidates[1]):
+            names = f"{quoted(best.name)} or {quoted(candidates[1].name)}"
+            raise ShotseekError(f"{video} could be the listed {names}; name it as one of them")
         return best
 
 
 def read_shot_table(shots: Path | None, collection: Path | None) -> ShotTable:
-    """`shots` is a table or a folder of them. `collection` gives video ids their files; else an id is a file's name."""
+    """Read `shots`, which is one table or a folder of them, and the XML file `collection`. Either may be None.
+
+    The collection maps the tables' video ids to file names. Without it, a video's id is its file's name.
+    """
     files = _read_collection(collection) if collection else {}
     id_of_stem = {_stem(video.name): video_id for video_id, video in files.items()}
     listings: dict[str, Listing] = {}
@@ -140,33 +157,38 @@ def _time_code(field: str) -> tuple[int, int]:
     raise ValueError("is not a time code such as T00:01:02:24F25")
 
 
-_FIRST, _LAST = "startframe|start|first|firstframe", "endframe|end|last|lastframe"
 _TIME_CODES: Columns = {"video|videoid|file": text, "shot|shotid": word, "start": _time_code, "end": _time_code}
+"""The columns of one table for a whole collection. A "|" separates the names that a header may give a column."""
 _V3C: Columns = {"startframe": integer, "starttime": number, "endframe": integer, "endtime": number}
-_FRAMES: Columns = {_FIRST: integer, _LAST: integer}
+"""The columns of V3C's table for one video. Only the frame numbers are used."""
+_FRAMES: Columns = {"startframe|start|first|firstframe": integer, "endframe|end|last|lastframe": integer}
+"""The columns of an .msb or .sb table for one video."""
 _Shots: TypeAlias = dict[str, tuple[float, float]]
+"""The start and exclusive end of each shot, by its id."""
 
 
 def _read_table(path: Path, own_id: str) -> Iterator[tuple[str, Listing]]:
     """Each video's id and shots. A table of frame numbers is about the video `own_id`, and numbers its rows from 1."""
-    coded: dict[str, _Shots] = defaultdict(dict)
+    time_coded: dict[str, _Shots] = defaultdict(dict)
     numbered: _Shots = {}
     prefix = "shot" + re.sub(r"\s+", "_", own_id)
     for line, row in read_rows(path, _TIME_CODES, _V3C, _FRAMES):
         if isinstance(row[0], str):
             video_id, shot, (first, first_rate), (last, last_rate) = row
             span = (first / first_rate, (last + 1) / last_rate)
-            if coded[video_id].setdefault(shot, span) != span:
+            if time_coded[video_id].setdefault(shot, span) != span:
                 raise line_error(path, line, f"the shot {quoted(shot)} is listed twice; give each shot its own id")
         else:
-            span = numbered[f"{prefix}_{len(numbered) + 1}"] = (row[0], row[len(row) // 2] + 1)
+            last_frame = row[2] if len(row) == len(_V3C) else row[1]
+            span = (row[0], last_frame + 1)
+            numbered[f"{prefix}_{len(numbered) + 1}"] = span
         if not 0 <= span[0] <= span[1]:
             raise line_error(
                 path, line, "the shot ends before it starts, or starts before 0; give its first frame, then its last"
             )
-    for video_id, listed in (coded or {own_id: numbered}).items():
+    for video_id, listed in (time_coded or {own_id: numbered}).items():
         if listed:
-            yield video_id, Listing(tuple(listed), tuple(listed.values()), in_frames=not coded)
+            yield video_id, Listing(tuple(listed), tuple(listed.values()), in_frames=not time_coded)
 
 
 def _tables_in(path: Path) -> list[Path]:
@@ -188,15 +210,15 @@ def _read_collection(path: Path) -> dict[str, _Video]:
 
 
 def _plain_id(video_id: str) -> str:
-    """Spreadsheets drop the zeros of 00031."""
+    """The id without leading zeros, because spreadsheets turn 00031 into 31."""
     return video_id.lstrip("0") or "0"
 
 
-def _parts(name: str) -> list[str]:
+def _reversed_parts(name: str) -> list[str]:
     """The file's name and then its folders, upwards, in one letter case."""
     return re.split(r"[/\\]+", folded(name))[::-1]
 
 
 def _stem(name: str) -> str:
-    """Without an extension, which holds a letter: the stem of `news.2019` is all of it."""
-    return re.sub(r"\.(?=\d*[a-z])[a-z0-9]{1,4}$", "", _parts(name)[0])
+    """The file's name without its extension. An extension has a letter, so the stem of `news.2019` is all of it."""
+    return re.sub(r"\.(?=\d*[a-z])[a-z0-9]{1,4}$", "", _reversed_parts(name)[0])
