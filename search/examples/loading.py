@@ -18,9 +18,9 @@ from shotseek.search.examples import masks
 from shotseek.search.topics.topic import Example
 
 MAX_SIDE = 1600
-"""No channel uses more detail than this."""
+"""Examples are reduced to this longer side, in pixels. No channel uses more detail."""
 MIN_TARGET_SIDE = 400
-"""Surroundings are cropped away rather than let reduction take the target's longer side below this."""
+"""If reduction would take the target's longer side below this many pixels, its surroundings are cropped first."""
 
 
 def load_example(example: Example) -> Region:
@@ -31,13 +31,21 @@ def load_example(example: Example) -> Region:
     mask = _given_mask(example, *source.size)
     if mask is None:
         overview, opacity = source.read(whole, MAX_SIDE)
-        mask = _own_mask(example, overview, opacity)
-    scale = mask.shape[1] / whole.w
-    window = _window_around(Box(*cv2.boundingRect(mask.view(np.uint8))).scaled(1 / scale), *source.size)
-    picture = overview if overview is not None and window == whole else source.read(window, MAX_SIDE)[0]
-    x, y, w, h = window.scaled(scale)
+        mask = _inferred_mask(example, overview, opacity)
+
+    # The mask may be smaller than the full picture, in whose pixels the target and the window are measured.
+    mask_scale = mask.shape[1] / whole.w
+    target = Box(*cv2.boundingRect(mask.view(np.uint8))).scaled(1 / mask_scale)
+    window = _window_around(target, *source.size)
+    if overview is not None and window == whole:
+        picture = overview
+    else:
+        picture, _ = source.read(window, MAX_SIDE)
+
+    x, y, w, h = window.scaled(mask_scale)
     mask = mask[round(y) : max(1, round(y + h)), round(x) : max(1, round(x + w))]
-    return Region(np.ascontiguousarray(picture), masks.resized(mask, picture.shape[1], picture.shape[0]))
+    height, width = picture.shape[:2]
+    return Region(np.ascontiguousarray(picture), masks.resized(mask, width, height))
 
 
 def read_example(example: Example, max_side: int | None = None) -> tuple[Picture, tuple[int, int]]:
@@ -50,11 +58,12 @@ def read_example(example: Example, max_side: int | None = None) -> tuple[Picture
 class _Source:
     example: Example
     size: tuple[int, int]
+    """The full picture's width and height."""
     frame: Picture | None
-    """None for a still, which is read when it is known what part of it is wanted."""
+    """A video's decoded frame. None for a still, which is read only once the wanted part of it is known."""
 
     def read(self, window: Box, max_side: int | None) -> tuple[Picture, Array | None]:
-        """Part of the picture, and its opacity if it has any."""
+        """The part of the picture in `window`, reduced to `max_side`, and its (h, w) opacity if it has any."""
         if self.frame is None:
             layers = read_layers(self.example.source, max_side, window)
             if layers.is_cut_short:
@@ -75,6 +84,7 @@ def _open(example: Example) -> _Source:
 
 
 def _given_mask(example: Example, width: int, height: int) -> Array | None:
+    """The mask that the user gave as a file, a box or a polygon, if any."""
     if example.mask is not None:
         return masks.file_mask(example.mask, width, height)
     if example.box is not None:
@@ -84,8 +94,8 @@ def _given_mask(example: Example, width: int, height: int) -> Array | None:
     return None
 
 
-def _own_mask(example: Example, picture: Picture, opacity: Array | None) -> Array:
-    """What an unmarked picture itself shows to be its target: its opaque part, a cut-out on grey, or all of it."""
+def _inferred_mask(example: Example, picture: Picture, opacity: Array | None) -> Array:
+    """The target of an unmarked picture: its opaque part, or else a cut-out on flat grey, or else all of it."""
     mask = None if opacity is None else masks.opacity_mask(opacity)
     if mask is None:
         mask = masks.cut_out_mask(picture)

@@ -17,6 +17,7 @@ def within(place: str) -> Iterator[None]:
 
 
 def topic_number(written: str) -> str:
+    """The topic's number without surrounding space. It becomes a column of a run, so it must be one word."""
     if len(written.split()) != 1 or not written.strip().isprintable():
         raise ShotseekError(f"the number {quoted(written)} cannot go into a run; use one word, such as 9001")
     return written.strip()

@@ -15,7 +15,8 @@ from shotseek.search.topics.trecvid import xml_topics
 
 __all__ = ["append_topic", "parse_source", "read_topics"]
 
-MAX_MEGABYTES = 20  # over a thousand times one year's TRECVID topics
+MAX_MEGABYTES = 20
+"""The largest topic file that is read: over a thousand times one year's TRECVID topics."""
 
 _appending = Lock()
 
@@ -26,7 +27,8 @@ def read_topics(path: Path, places: Path | None = None) -> list[Topic]:
     topics = xml_topics(parse_xml(data, path), places) if is_xml(data) else toml_topics(decode(data, path), path)
     if not topics:
         raise ShotseekError(f"{path} holds no topics; each is a <videoInstanceTopic> in XML or a [[topic]] in TOML")
-    return _distinct(topics, path)
+    _check_unique_numbers(topics, path)
+    return topics
 
 
 def append_topic(path: Path, topic: Topic) -> None:
@@ -34,7 +36,8 @@ def append_topic(path: Path, topic: Topic) -> None:
     with _appending:
         before = read_text(path, MAX_MEGABYTES).rstrip() if path.exists() else ""
         content = f"{before}\n\n{toml_text(topic, path.parent.absolute())}".lstrip()
-        _distinct(toml_topics(content, path), path)
+        # Parsing the result first means that a file is never left unreadable.
+        _check_unique_numbers(toml_topics(content, path), path)
         try:
             data = content.encode()
         except UnicodeEncodeError:
@@ -43,8 +46,7 @@ def append_topic(path: Path, topic: Topic) -> None:
             draft.write_bytes(data)
 
 
-def _distinct(topics: list[Topic], path: Path) -> list[Topic]:
+def _check_unique_numbers(topics: list[Topic], path: Path) -> None:
     [(number, count)] = Counter(topic.number for topic in topics).most_common(1)
     if count > 1:
         raise ShotseekError(f"{path}: two topics have the number {quoted(number)}; give each its own")
-    return topics

@@ -9,27 +9,36 @@ from pathlib import Path
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import folded, quoted
 
-MAX_PATH_LENGTH = 1024  # macOS's limit, the lowest of the systems' for a whole path
+MAX_PATH_LENGTH = 1024
+"""The most characters in a path. This is macOS's limit, the lowest among the supported systems."""
 
 _MOMENT = re.compile(r"(.+)@\s*((?:\d{1,6}:){0,2})(-?\d+(?:[.,]\d*)?|\.\d+)s?", re.DOTALL)
+"""`VIDEO@TIME`. Its groups are the file, any hours and minutes with their colons, and the seconds."""
 
 
 def parse_source(text: str) -> tuple[Path, float | None]:
-    """Split `IMAGE`, `VIDEO@SECONDS` or `VIDEO@H:MM:SS`. A file whose real name holds the @ wins."""
-    name, time = (text, None) if os.path.lexists(text) else _split_moment(text)
+    """The file and the seconds in `IMAGE`, `VIDEO@SECONDS` or `VIDEO@H:MM:SS`. An image's time is None.
+
+    If a file exists under the whole text, the @ is taken as part of its name.
+    """
+    if os.path.lexists(text):
+        return Path(text), None
+    name, time = _split_moment(text)
     return Path(name), time
 
 
 def _split_moment(text: str) -> tuple[str, float | None]:
-    if not (match := _MOMENT.fullmatch(text)):
+    match = _MOMENT.fullmatch(text)
+    if not match:
         return text, None
+    name, hours_and_minutes, written_seconds = match.groups()
     minutes = 0
-    for part in match[2].split(":")[:-1]:
+    for part in hours_and_minutes.split(":")[:-1]:
         minutes = 60 * minutes + int(part)
-    seconds = float(match[3].replace(",", "."))
+    seconds = float(written_seconds.replace(",", "."))
     if not 0 <= seconds < math.inf:
         raise ShotseekError(f"{quoted(text)} names no moment of a video; give seconds from its start, as in a.mp4@3.5")
-    return match[1], 60 * minutes + seconds
+    return name, 60 * minutes + seconds
 
 
 class Finder:
@@ -40,6 +49,7 @@ class Finder:
         self._listings: dict[Path, dict[str, list[str]]] = {}
 
     def source(self, text: str) -> tuple[Path, float | None]:
+        """As `parse_source`, with the file resolved by `file`."""
         whole = self.file(text)
         if os.path.lexists(whole):
             return whole, None
@@ -52,30 +62,38 @@ class Finder:
             raise ShotseekError(f"{quoted(text)} is not a path; name a file")
         written = text.replace("\\", "/")
         parts = [part for part in written.split("/") if part not in ("", ".")]
-        # What follows a server's name is looked for here, and never there.
-        remote = re.match(r"//|\w{2,}://", written)
-        plain = self.folder.joinpath(*parts) if remote else self.folder / written
-        if os.path.lexists(plain):
-            return plain
-        # Another machine's absolute path: its last folders may have been copied along with the topic file.
-        foreign = remote or re.match(r"[A-Za-z]:/", written)
-        tails = [parts[start:] for start in range(len(parts))] if foreign else [parts]
-        root = Path(plain.anchor) if written.startswith("/") and not remote else self.folder
-        return next((found for tail in tails if (found := self.below(root, *tail))), plain)
+        # A URL or network path is never opened. Its parts are only looked for below our own folder.
+        is_remote = re.match(r"//|\w{2,}://", written) is not None
+        literal = self.folder.joinpath(*parts) if is_remote else self.folder / written
+        if os.path.lexists(literal):
+            return literal
+        # The last folders of another machine's absolute path may have been copied along with the topic file.
+        is_foreign = is_remote or re.match(r"[A-Za-z]:/", written) is not None
+        tails = [parts[start:] for start in range(len(parts))] if is_foreign else [parts]
+        root = Path(literal.anchor) if written.startswith("/") and not is_remote else self.folder
+        for tail in tails:
+            if found := self.below(root, *tail):
+                return found
+        return literal
 
     def below(self, folder: Path, *names: str) -> Path | None:
         """Follow `names` down from `folder`, forgiving letter case where only one entry can be meant."""
         for name in names:
             entries = [name] if name == ".." else self._listing(folder).get(folded(name), [])
-            if name not in entries and len(entries) != 1:
+            if name in entries:
+                folder /= name
+            elif len(entries) == 1:
+                folder /= entries[0]
+            else:
                 return None
-            folder /= name if name in entries else entries[0]
         return folder
 
     def _listing(self, folder: Path) -> dict[str, list[str]]:
+        """The folder's entries, grouped by their case-folded names."""
         if folder not in self._listings:
-            listing = self._listings[folder] = {}
+            listing: dict[str, list[str]] = {}
             with suppress(OSError):
                 for entry in folder.iterdir():
                     listing.setdefault(folded(entry.name), []).append(entry.name)
+            self._listings[folder] = listing
         return self._listings[folder]

@@ -16,11 +16,17 @@ from shotseek.search.topics.topic import Example, Target, Topic, TopicType, topi
 Table: TypeAlias = dict[str, Any]
 
 TARGET_KEYS = ("type", "person", "examples")
+"""The keys of a target. A topic with a single target may hold them itself."""
 REGION_KEYS = ("mask", "box", "polygon")
-LARGEST_NUMBER = 1e9  # beyond any picture's side or video's length; also keeps out inf and nan
+"""The keys that mark the target in an example. An example has one of them at most."""
+LARGEST_NUMBER = 1e9
+"""A bound beyond any picture's side or video's length. Comparing with it also rejects inf and nan."""
+_BACKSLASH_ESCAPES = str.maketrans({"\b": r"\b", "\t": r"\t", "\n": r"\n", "\f": r"\f", "\r": r"\r"})
+"""Turns the control characters that TOML's escapes give back into what was typed."""
 
 
 def toml_topics(content: str, path: Path) -> list[Topic]:
+    """Parse `content`, the text of the file `path`. Pictures are looked for from that file's folder."""
     finder = Finder(path.parent)
     topics = []
     with within(str(path)):
@@ -29,7 +35,8 @@ def toml_topics(content: str, path: Path) -> list[Topic]:
         except (ValueError, RecursionError) as error:
             advice = "correct it (a path with backslashes goes in 'single quotes')"
             raise ShotseekError(f"this is not valid TOML: {error}; {advice}") from None
-        for position, table in enumerate(_list(_table(document, "topic"), "topic"), 1):
+        tables = _list(_table(document, "topic"), "topic")
+        for position, table in enumerate(tables, 1):
             with within(f"[[topic]] {position}"):
                 topics.append(_topic(table, finder))
     return topics
@@ -38,11 +45,13 @@ def toml_topics(content: str, path: Path) -> list[Topic]:
 def toml_text(topic: Topic, folder: Path) -> str:
     """One [[topic]] table. Files below `folder` are named relative to it, so that the two can move together."""
     targets = [
-        _filled(type=target.type, person=target.person, examples=[_written(one, folder) for one in target.examples])
+        _without_empty(
+            type=target.type, person=target.person, examples=[_example_table(one, folder) for one in target.examples]
+        )
         for target in topic.targets
     ]
-    body = targets[0] if len(targets) == 1 else _filled(targets=targets)
-    table = _filled(number=topic.number, text=topic.text) | body
+    body = targets[0] if len(targets) == 1 else _without_empty(targets=targets)
+    table = _without_empty(number=topic.number, text=topic.text) | body
     return tomli_w.dumps({"topic": table}).replace("[topic]", "[[topic]]", 1)
 
 
@@ -50,10 +59,12 @@ def _topic(value: object, finder: Finder) -> Topic:
     table = _table(value, "number", "text", "targets", *TARGET_KEYS)
     if type(table.get("number")) not in (int, str):
         raise ShotseekError("it needs a whole number or a word as its number; add a line such as number = 1")
-    own = {key: table[key] for key in TARGET_KEYS if key in table}
-    if own and "targets" in table:
-        raise ShotseekError(f"it has both targets and {next(iter(own))}; move the latter into one of the targets")
-    targets = tuple(_target(target, finder) for target in ([own] if own else _list(table, "targets")))
+    inline_target = {key: table[key] for key in TARGET_KEYS if key in table}
+    if inline_target and "targets" in table:
+        key = next(iter(inline_target))
+        raise ShotseekError(f"it has both targets and {key}; move the latter into one of the targets")
+    written_targets = [inline_target] if inline_target else _list(table, "targets")
+    targets = tuple(_target(target, finder) for target in written_targets)
     if len(targets) > 2:
         raise ShotseekError("a topic has two targets at most; split it")
     if not targets and not _string(table, "text"):
@@ -64,11 +75,12 @@ def _topic(value: object, finder: Finder) -> Topic:
 def _target(value: object, finder: Finder) -> Target:
     table = _table(value, *TARGET_KEYS)
     examples = tuple(_example(example, finder) for example in _list(table, "examples"))
-    kind, person = topic_type(_string(table, "type")), _string(table, "person")
+    kind = topic_type(_string(table, "type"))
+    person = _string(table, "person")
     if not examples and not person:
         raise ShotseekError("a target needs examples or a person; add one, or give the topic a text alone")
     if person and kind in (TopicType.OBJECT, TopicType.LOCATION):
-        raise ShotseekError(f"a named person is no {kind}; to ask for both, list two targets")
+        raise ShotseekError(f"a named person cannot have the type {kind}; to ask for both, list two targets")
     return Target(examples, kind, person or None)
 
 
@@ -82,19 +94,36 @@ def _example(value: object, finder: Finder) -> Example:
     if "time" in table:
         if time is not None:
             raise ShotseekError("an example has both @SECONDS and a time; keep one")
-        if not _is_number(table["time"]) or (time := float(table["time"])) < 0:
-            raise ShotseekError(f"the time {quoted(table['time'])} is not seconds from the start; write time = 3.5")
-    box = Box(*_numbers(table["box"], 4, "box = [x, y, width, height]")) if "box" in table else None
-    if box and min(box.w, box.h) <= 0:
-        raise ShotseekError(f"the box {quoted(table['box'])} is empty; write box = [x, y, width, height]")
-    corners = [_numbers(corner, 2, "polygon = [[x, y], [x, y], [x, y]]") for corner in _list(table, "polygon")]
-    if "polygon" in table and len(corners) < 3:
-        raise ShotseekError("a polygon has fewer than three corners; add more")
+        time = _seconds(table["time"])
+    box = _box(table["box"]) if "box" in table else None
+    polygon = _polygon(_list(table, "polygon")) if "polygon" in table else None
     mask = finder.file(_path(table, "mask")) if _string(table, "mask") else None
-    return Example(source, time, mask, box, tuple((x, y) for x, y in corners) or None)
+    return Example(source, time, mask, box, polygon)
+
+
+def _seconds(value: Any) -> float:
+    if not _is_number(value) or value < 0:
+        raise ShotseekError(f"the time {quoted(value)} is not seconds from the start; write time = 3.5")
+    return float(value)
+
+
+def _box(value: object) -> Box:
+    form = "box = [x, y, width, height]"
+    box = Box(*_numbers(value, 4, form))
+    if min(box.w, box.h) <= 0:
+        raise ShotseekError(f"the box {quoted(value)} is empty; write {form}")
+    return box
+
+
+def _polygon(values: list[object]) -> tuple[tuple[float, float], ...]:
+    corners = [_numbers(corner, 2, "polygon = [[x, y], [x, y], [x, y]]") for corner in values]
+    if len(corners) < 3:
+        raise ShotseekError("a polygon has fewer than three corners; add more")
+    return tuple((x, y) for x, y in corners)
 
 
 def _table(value: object, *keys: str) -> Table:
+    """Check that `value` is a table with no other keys than `keys`, and return it with its keys in lower case."""
     if not isinstance(value, dict):
         raise ShotseekError(f"{quoted(value)} is not a table; write one with the keys {', '.join(keys)}")
     table = {key.lower(): item for key, item in value.items()}
@@ -106,19 +135,21 @@ def _table(value: object, *keys: str) -> Table:
 
 
 def _list(table: Table, key: str) -> list[object]:
+    """The list under `key`. A single value counts as a list of one."""
     value = table.get(key, [])
     return value if isinstance(value, list) else [value]
 
 
 def _string(table: Table, key: str) -> str:
-    if not isinstance(value := table.get(key, ""), str):
+    value = table.get(key, "")
+    if not isinstance(value, str):
         raise ShotseekError(f"the {key} {quoted(value)} is not text; put it in quotes")
     return value.strip()
 
 
 def _path(table: Table, key: str) -> str:
     """In "shots\\new.jpg" TOML sees a line feed, where its writer meant a separator and a letter."""
-    return _string(table, key).translate({8: r"\b", 9: r"\t", 10: r"\n", 12: r"\f", 13: r"\r"})
+    return _string(table, key).translate(_BACKSLASH_ESCAPES)
 
 
 def _is_number(value: Any) -> bool:
@@ -131,12 +162,12 @@ def _numbers(value: object, count: int, form: str) -> list[float]:
     return [float(item) for item in value]
 
 
-def _written(example: Example, folder: Path) -> Table:
+def _example_table(example: Example, folder: Path) -> Table:
     def name(file: Path) -> str:
         file = file.absolute()
         return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
 
-    return _filled(
+    return _without_empty(
         image=name(example.source),
         time=None if example.time is None else float(example.time),
         mask=example.mask and name(example.mask),
@@ -145,5 +176,6 @@ def _written(example: Example, folder: Path) -> Table:
     )
 
 
-def _filled(**values: object) -> Table:
+def _without_empty(**values: object) -> Table:
+    """A table of the values that are not empty."""
     return {key: value for key, value in values.items() if value not in (None, "", [])}
