@@ -10,7 +10,8 @@ from shotseek.cli.options import AsJson, ModelFolder, Overwrite
 
 app = typer.Typer(help="Train, run and score face detectors.", no_args_is_help=True, rich_markup_mode=None)
 
-CHOICES = "yunet, haar, haar-skin, or a file made by `detector train`."
+DETECTOR_HELP = "yunet, haar, haar-skin, or a file made by `detector train`."
+"""The help text that lists what --detector accepts."""
 
 
 @app.command()
@@ -20,7 +21,7 @@ def train(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The model file to write (.npz).")],
     cell: Annotated[int | None, typer.Option(help="Cell size in pixels: 3 (default), 4, 6, 9 or 12.")] = None,
     regularisation: Annotated[float | None, typer.Option(help="The SVM's lambda (default 0.001).")] = None,
-    threshold: Annotated[float | None, typer.Option(help="The least SVM margin to report (default -0.5).")] = None,
+    threshold: Annotated[float | None, typer.Option(help="The lowest SVM score to report (default -0.5).")] = None,
     overwrite: Overwrite = False,
     models: ModelFolder = None,
 ) -> None:
@@ -36,7 +37,7 @@ def train(
 @app.command()
 def run(
     images: Annotated[list[Path], typer.Argument(help="Pictures, or folders of them.")],
-    detector: Annotated[str, typer.Option(metavar="NAME", help=CHOICES)] = "yunet",
+    detector: Annotated[str, typer.Option(metavar="NAME", help=DETECTOR_HELP)] = "yunet",
     weak: Annotated[bool, typer.Option("--weak", help="Also print faces that the detector is unsure of.")] = False,
     as_json: AsJson = False,
     models: ModelFolder = None,
@@ -45,23 +46,26 @@ def run(
     from shotseek.detectors import detect_faces, detection_line
 
     for found in detect_faces(images, detector, models, weak):
-        record = {"file": found.file, "box": [round(side) for side in found.box], "score": round(found.score, 4)}
-        typer.echo(json.dumps(record) if as_json else detection_line(found))
+        if as_json:
+            box = [round(side) for side in found.box]
+            typer.echo(json.dumps({"file": found.file, "box": box, "score": round(found.score, 4)}))
+        else:
+            typer.echo(detection_line(found))
 
 
 @app.command()
 def score(
     pictures: Annotated[Path, typer.Argument(help="A folder of test pictures.")],
-    boxes: Annotated[Path, typer.Argument(help="Their faces, one a line: file x1 y1 x2 y2.")],
+    boxes: Annotated[Path, typer.Argument(help="The true faces, one per line: file x1 y1 x2 y2.")],
     detector: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help=f"{CHOICES} Repeat it to compare. Default: yunet.")
+        list[str] | None, typer.Option(metavar="NAME", help=f"{DETECTOR_HELP} Repeat it to compare. Default: yunet.")
     ] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE.svg", help="Draw the precision-recall curves.")] = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
     models: ModelFolder = None,
 ) -> None:
-    """Print average precision, faces found and false positives. A detection is right at IoU 0.3."""
+    """Print average precision, faces found and false positives. A detection is correct if its IoU reaches 0.3."""
     from shotseek.common.outputs import Output
     from shotseek.detectors import PLOT, plot_detectors, score_detector
 
@@ -72,9 +76,13 @@ def score(
         output.check([boxes, *map(Path, detector or ()), *pictures.rglob("*")])
     scores = {}
     for name in detector or ["yunet"]:
-        scores[name] = result = score_detector(pictures, boxes, name, models)
-        counts = {"faces": result.faces, "found": result.found, "false_positives": result.false_positives}
-        line = f"{name}\tAP {result.ap:.3f}\t{result.found} of {result.faces} faces\t{result.false_positives} false"
-        typer.echo(json.dumps({"detector": name, "ap": round(result.ap, 4), **counts}) if as_json else line)
+        result = score_detector(pictures, boxes, name, models)
+        scores[name] = result
+        if as_json:
+            counts = {"faces": result.faces, "found": result.found, "false_positives": result.false_positives}
+            typer.echo(json.dumps({"detector": name, "ap": round(result.ap, 4), **counts}))
+        else:
+            found = f"{result.found} of {result.faces} faces"
+            typer.echo(f"{name}\tAP {result.ap:.3f}\t{found}\t{result.false_positives} false")
     if plot:
         plot_detectors(scores, plot, overwrite=overwrite)

@@ -12,7 +12,8 @@ from shotseek.cli.options import AsJson, ModelFolder
 if TYPE_CHECKING:
     from shotseek.evaluation import Comparison, Evaluation
 
-LISTED_TOPICS = 5  # in a notice
+LISTED_TOPICS = 5
+"""A notice names this many topics at most, and counts the rest."""
 
 
 def evaluate(
@@ -31,10 +32,10 @@ def evaluate(
 
     comparison = compare(qrels, runs, skip_unjudged=skip_unjudged, depth=depth)
     for evaluation in comparison.evaluations:
-        _notice(evaluation.run, evaluation.unanswered, "judged topics without results score 0")
-        _notice(evaluation.run, evaluation.unjudged, "topics without judgments are left out")
+        _warn_about_topics(evaluation.run, evaluation.unanswered, "judged topics without results score 0")
+        _warn_about_topics(evaluation.run, evaluation.unjudged, "topics without judgments are left out")
         if len(runs) > 1 and not as_json:
-            _line("runid", "all", str(evaluation.run))
+            _print_measure("runid", "all", str(evaluation.run))
         _print_measures(evaluation, per_topic, as_json)
     if as_json:
         for difference in comparison.differences:
@@ -43,23 +44,26 @@ def evaluate(
         _print_comparison(comparison)
 
 
-def _notice(run: Path, topics: tuple[str, ...], what: str) -> None:
+def _warn_about_topics(run: Path, topics: tuple[str, ...], what: str) -> None:
     if topics:
         more = f" and {len(topics) - LISTED_TOPICS} more" if len(topics) > LISTED_TOPICS else ""
         typer.echo(f"{run}: {what}: {', '.join(topics[:LISTED_TOPICS])}{more}", err=True)
 
 
-def _line(name: str, topic: str, *values: str) -> None:
+def _print_measure(name: str, topic: str, *values: str) -> None:
+    """One line in trec_eval's layout."""
     typer.echo("\t".join([f"{name:<22}", topic, *values]))
 
 
 def _print_measures(evaluation: "Evaluation", per_topic: bool, as_json: bool) -> None:
-    for topic, measures in [*(evaluation.topics.items() if per_topic else ()), ("all", evaluation.overall)]:
+    rows = list(evaluation.topics.items()) if per_topic else []
+    rows.append(("all", evaluation.overall))
+    for topic, measures in rows:
         if as_json:
             typer.echo(json.dumps({"run": str(evaluation.run), "topic": topic, **measures}))
         else:
             for name, value in measures.items():
-                _line(name, topic, str(value) if name.startswith("num_") else f"{value:.4f}")
+                _print_measure(name, topic, str(value) if name.startswith("num_") else f"{value:.4f}")
 
 
 def _print_comparison(comparison: "Comparison") -> None:

@@ -46,35 +46,41 @@ def shotseek(models: ModelFolder = None) -> None:
         os.environ[MODELS_VARIABLE] = str(models)
 
 
-class _Notices(logging.Handler):
+class _NoticeHandler(logging.Handler):
+    """Prints the library's notices on standard error."""
+
     def emit(self, record: logging.LogRecord) -> None:
         tell(record.getMessage())
 
 
 def run() -> None:
-    LOGGER.addHandler(_Notices())
+    """Run the command line. Any failure ends in one line on standard error; a bug's traceback goes to a log file."""
+    LOGGER.addHandler(_NoticeHandler())
     LOGGER.propagate = False
-    _print_any_name()
+    _make_output_unicode_safe()
     try:
         app(prog_name="shotseek")
     except ShotseekError as error:
         _fail(str(error))
     except OSError as error:
         where = f"{Path(os.fsdecode(error.filename))}: " if error.filename else ""
-        _fail(f"{where}{error.strerror or error}. Put that right, then run the command again.")
+        _fail(f"{where}{error.strerror or error}. Fix that, then run the command again.")
     except MemoryError:
         _fail("the machine ran out of memory. Close other programs, then run the command again.")
     except Exception:
         from platformdirs import user_log_path
 
-        _fail(str(log_bug(user_log_path("shotseek") / "errors.log", "the command failed", traceback.format_exc())))
+        log = user_log_path("shotseek") / "errors.log"
+        error_for_user = log_bug(log, "the command failed", traceback.format_exc())
+        _fail(str(error_for_user))
 
 
-def _print_any_name() -> None:
+def _make_output_unicode_safe() -> None:
     """Windows gives redirected output a legacy encoding, which cannot hold most of the world's file names."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _fail(message: str) -> NoReturn:

@@ -23,5 +23,9 @@ ModelFolder = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
 Device = Annotated[DeviceName, typer.Option(case_sensitive=False, help="Where the models run.")]
 Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Replace a file that is no earlier output of this kind. Never an input.")
+    bool,
+    typer.Option(
+        "--overwrite",
+        help="Replace the output file even if Shotseek did not write it as this kind. Inputs are never replaced.",
+    ),
 ]

@@ -18,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 SHEET_PEOPLE = 30
+"""How many people a sheet shows when --top is not given."""
 
 
 def _people(index: Path) -> "People":
@@ -79,7 +80,7 @@ def name(
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:
-    """Name a person. A name that someone has already merges the two."""
+    """Name a person. If someone else already has that name, the two are merged."""
     people = _people(index)
     people.name(person, name)
     tell(f"{name} has {len(people.tracks(name))} tracks.")
@@ -91,7 +92,7 @@ def merge(
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:
-    """Make one person of several. The first name among them is kept."""
+    """Merge several people into one. The first name among them is kept."""
     if len(people) < 2:
         raise typer.BadParameter("give two people or more")
     _people(index).merge(*people)
@@ -104,7 +105,7 @@ def split(
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:
-    """Take tracks from their person, to be one new person."""
+    """Move tracks out of their person and into one new person."""
     _people(index).split(*tracks)
     tell(f"Split off as {tracks[0]}.")
 
@@ -115,12 +116,12 @@ def cluster(
         str, typer.Option(metavar="NAME", help="c1c, finch, threshold, mutual-information or sift.")
     ] = "c1c",
     people: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="How many, for methods that must be told.")
+        int | None, typer.Option(metavar="N", min=1, help="The number of people, for methods that need it.")
     ] = None,
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:
-    """Cluster all tracks anew. Names and corrections stay."""
+    """Cluster all tracks again. Names and corrections are kept."""
     cast = _people(index)
     cast.cluster(method, people)
     tell(f"{method} found {len(cast.ranked()):,} people.")

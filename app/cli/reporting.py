@@ -13,10 +13,12 @@ def report(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="One run, or several to compare.")],
     topics: Annotated[Path, typer.Option("--topics", metavar="TOPICS", help="The topics that were run.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier report's.")],
-    qrels: Annotated[Path | None, typer.Option("--qrels", metavar="QRELS", help="Mark and score by these.")] = None,
-    top: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="How many shots to show a topic.")] = 35,
+    qrels: Annotated[
+        Path | None, typer.Option("--qrels", metavar="QRELS", help="Judgments to mark and score the shots by.")
+    ] = None,
+    top: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="How many shots to show per topic.")] = 35,
     skip_unjudged: Annotated[bool, typer.Option("--skip-unjudged", help="Score without the shots judged -1.")] = False,
-    places: Annotated[Path | None, typer.Option(metavar="DIR", help="As for `search`.")] = None,
+    places: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of examples for each location.")] = None,
     overwrite: Overwrite = False,
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,

@@ -28,27 +28,38 @@ class TypeName(StrEnum):
 
 Within = Annotated[list[Path] | None, typer.Option("--in", metavar="PATH", help="Search only this folder or file.")]
 SystemName = Annotated[str, typer.Option("--system", metavar="NAME", help="default, nii1, nii1-l2 or nii2.")]
-Channels = Annotated[str, typer.Option(metavar="A,B", show_default=False, help="Use only these; `info` lists them.")]
-NoExpand = Annotated[bool, typer.Option("--no-expand", help="Do not search again from the first hits.")]
-Pictures = list[str] | None
-WHOLE = "-"
+Channels = Annotated[
+    str, typer.Option(metavar="A,B", show_default=False, help="Use only these channels; `info` lists them.")
+]
+NoExpand = Annotated[bool, typer.Option("--no-expand", help="Turn off query expansion from the top hits.")]
+Repeated = list[str] | None
+"""The values of an argument or option that may be given several times."""
+NO_REGION = "-"
+"""Stands in for the --box, --mask or --polygon of an image that has none."""
 
 
 def find(
-    images: Annotated[Pictures, typer.Argument(metavar="IMAGE", help="Pictures, or VIDEO@SECONDS.")] = None,
-    box: Annotated[Pictures, typer.Option(metavar="X,Y,W,H", help="The target in each IMAGE; - for none.")] = None,
-    mask: Annotated[Pictures, typer.Option(metavar="FILE", help="The same as a picture, white on the target.")] = None,
-    polygon: Annotated[Pictures, typer.Option(metavar="X,Y,X,Y...", help="The same as vertices.")] = None,
-    type: Annotated[TypeName | None, typer.Option(case_sensitive=False, help="By default, it is worked out.")] = None,
+    images: Annotated[Repeated, typer.Argument(metavar="IMAGE", help="Pictures, or VIDEO@SECONDS.")] = None,
+    box: Annotated[Repeated, typer.Option(metavar="X,Y,W,H", help="The target in each IMAGE; - for none.")] = None,
+    mask: Annotated[Repeated, typer.Option(metavar="FILE", help="The target as a mask: white on black.")] = None,
+    polygon: Annotated[Repeated, typer.Option(metavar="X,Y,X,Y...", help="The target as a polygon's vertices.")] = None,
+    type: Annotated[
+        TypeName | None,
+        typer.Option(case_sensitive=False, help="The kind of target. Default: inferred from the examples."),
+    ] = None,
     person: Annotated[str | None, typer.Option(metavar="NAME", help="Someone from `people list`.")] = None,
-    at: Annotated[Pictures, typer.Option(metavar="IMAGE", help="And at this place.")] = None,
-    along: Annotated[Pictures, typer.Option("--with", metavar="IMAGE", help="And with this object.")] = None,
-    text: Annotated[str, typer.Option(metavar="WORDS", show_default=False, help="In subtitles or file names.")] = "",
-    right: Annotated[Pictures, typer.Option(metavar="SHOT", help="A shot that shows the target.")] = None,
-    wrong: Annotated[Pictures, typer.Option(metavar="SHOT", help="A shot that does not.")] = None,
+    at: Annotated[Repeated, typer.Option(metavar="IMAGE", help="A place that the shot must also show.")] = None,
+    along: Annotated[
+        Repeated, typer.Option("--with", metavar="IMAGE", help="An object that the shot must also show.")
+    ] = None,
+    text: Annotated[
+        str, typer.Option(metavar="WORDS", show_default=False, help="Words to find in subtitles or file names.")
+    ] = "",
+    right: Annotated[Repeated, typer.Option(metavar="SHOT", help="A shot that shows the target.")] = None,
+    wrong: Annotated[Repeated, typer.Option(metavar="SHOT", help="A shot that does not show the target.")] = None,
     within: Within = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many hits.")] = 20,
-    explain: Annotated[bool, typer.Option("--explain", help="Show what each channel gave.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show each channel's part of the score.")] = False,
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Write CSV.")] = False,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the hits as a JPEG or PNG.")] = None,
@@ -69,14 +80,14 @@ def find(
     from shotseek.exports import hits_csv, sheet_output, write_hit_sheet
 
     LOGGER.setLevel(logging.INFO)
-    shown = _examples(images or [], box, mask, polygon)
+    main_examples = _examples(images or [], box, mask, polygon)
     others = {TopicType.LOCATION: _examples(at or []), TopicType.OBJECT: _examples(along or [])}
     opened = Index(index, models=models, device=device)
     if sheet:
-        inputs = [file for example in chain(shown, *others.values()) for file in example.files]
+        inputs = [file for example in chain(main_examples, *others.values()) for file in example.files]
         sheet_output(opened.folder, sheet, overwrite, inputs)
     hits = opened.find(
-        *shown,
+        *main_examples,
         *(Target(tuple(examples), kind) for kind, examples in others.items() if examples),
         type=type,
         person=person,
@@ -84,10 +95,10 @@ def find(
         within=within or (),
         top=top,
         system=system,
-        channels=_listed([channels]),
+        channels=_split_items([channels]),
         expand=not no_expand,
-        right=_listed(right or []),
-        wrong=_listed(wrong or []),
+        right=_split_items(right or []),
+        wrong=_split_items(wrong or []),
     )
     if as_json:
         print_json(hits)
@@ -126,7 +137,7 @@ def search(
         places=places,
         within=within or (),
         system=system,
-        channels=_listed([channels]),
+        channels=_split_items([channels]),
         expand=not no_expand,
         feedback=feedback,
         overwrite=overwrite,
@@ -134,48 +145,62 @@ def search(
     for number, reason in run.refused.items():
         tell(f"Topic {number} was not run: {reason}")
     if run.hits:
-        tell(f"Wrote {out}: {counted(len(run.hits), 'topic')}, {sum(run.seconds.values()) / len(run.hits):.3f} s each.")
+        mean_seconds = sum(run.seconds.values()) / len(run.hits)
+        tell(f"Wrote {out}: {counted(len(run.hits), 'topic')}, {mean_seconds:.3f} s each.")
     raise typer.Exit(1 if run.refused else 0)
 
 
 def _examples(
-    images: list[str], boxes: Pictures = None, masks: Pictures = None, polygons: Pictures = None
+    images: list[str], boxes: Repeated = None, masks: Repeated = None, polygons: Repeated = None
 ) -> list["Example"]:
+    """Pair each image with the --box, --mask or --polygon at the same position."""
+    columns = [given or [NO_REGION] * len(images) for given in (boxes, masks, polygons)]
+    if any(len(column) != len(images) for column in columns):
+        raise typer.BadParameter(
+            f"give --box, --mask or --polygon once for each IMAGE, with {NO_REGION} for an image that has none"
+        )
+    return [_example(image, box, mask, polygon) for image, box, mask, polygon in zip(images, *columns, strict=True)]
+
+
+def _example(image: str, box: str, mask: str, polygon: str) -> "Example":
     from shotseek import Box, Example
     from shotseek.search.topics.files import parse_source
 
-    columns = [given or [WHOLE] * len(images) for given in (boxes, masks, polygons)]
-    if any(len(column) != len(images) for column in columns):
-        raise typer.BadParameter(f"give --box, --mask or --polygon once for each IMAGE, with {WHOLE} to pass one over")
-    examples = []
-    for image, box, mask, polygon in zip(images, *columns, strict=True):
-        if [box, mask, polygon].count(WHOLE) < 2:
-            raise typer.BadParameter(f"give {image} only one of --box, --mask and --polygon")
-        sides, vertices = _numbers(box), _numbers(polygon)
-        if box != WHOLE and len(sides) != 4:
-            raise typer.BadParameter(f"--box needs four numbers, X,Y,W,H, not {box!r}")
-        if polygon != WHOLE and (len(vertices) < 6 or len(vertices) % 2):
-            raise typer.BadParameter(f"--polygon needs three or more X,Y pairs, not {polygon!r}")
-        outline = tuple(zip(vertices[::2], vertices[1::2], strict=True)) or None
-        marks = None if mask == WHOLE else Path(mask), Box(*sides) if sides else None, outline
-        source, time = parse_source(image)
-        examples.append(Example(source, time, *marks))
-    return examples
+    if sum(region != NO_REGION for region in (box, mask, polygon)) > 1:
+        raise typer.BadParameter(f"give {image} only one of --box, --mask and --polygon")
+    sides = _numbers(box)
+    if box != NO_REGION and len(sides) != 4:
+        raise typer.BadParameter(f"--box needs four numbers, X,Y,W,H, not {box!r}")
+    coordinates = _numbers(polygon)
+    if polygon != NO_REGION and (len(coordinates) < 6 or len(coordinates) % 2):
+        raise typer.BadParameter(f"--polygon needs three or more X,Y pairs, not {polygon!r}")
+    vertices = tuple(zip(coordinates[::2], coordinates[1::2], strict=True))
+    source, time = parse_source(image)
+    return Example(
+        source,
+        time,
+        mask=None if mask == NO_REGION else Path(mask),
+        box=Box(*sides) if sides else None,
+        polygon=vertices or None,
+    )
 
 
 def _numbers(text: str) -> list[float]:
+    """The numbers in a list such as "1,2,3", or none if any item is not a finite number."""
     try:
-        numbers = [float(number) for number in _listed([text])]
+        numbers = [float(number) for number in _split_items([text])]
     except ValueError:
         return []
     return numbers if all(map(math.isfinite, numbers)) else []
 
 
-def _listed(values: Sequence[str]) -> list[str]:
+def _split_items(values: Sequence[str]) -> list[str]:
+    """The items of all the values, which commas, semicolons or spaces separate."""
     return " ".join(values).replace(",", " ").replace(";", " ").split()
 
 
 def _print_hits(hits: Sequence["Hit"], explain: bool) -> None:
+    """Print a table without the columns that are empty. A still ends at 0, and has no times to show."""
     columns = {
         "rank": [str(hit.rank) for hit in hits],
         "shot": [hit.shot for hit in hits],
@@ -185,11 +210,19 @@ def _print_hits(hits: Sequence["Hit"], explain: bool) -> None:
         "match": [clock(hit.time) if hit.end else "" for hit in hits],
         "timecode": [hit.timecode or "" for hit in hits],
         "box": [",".join(map(str, hit.box or ())) for hit in hits],
-        "channels": [" ".join(f"{name}={share:.3f}" for name, share in hit.channels.items()) * explain for hit in hits],
-        "file": [
-            str(hit.path.relative_to(Path.cwd()) if hit.path.is_relative_to(Path.cwd()) else hit.path) for hit in hits
-        ],
+        "channels": [_channel_shares(hit) if explain else "" for hit in hits],
+        "file": [str(_relative_if_inside(hit.path)) for hit in hits],
         "speech": ["".join(f"[{piece}]" if marked else piece for piece, marked in hit.speech) for hit in hits],
     }
     filled = {name: cells for name, cells in columns.items() if any(cells)}
     print_table(list(filled), zip(*filled.values(), strict=True))
+
+
+def _channel_shares(hit: "Hit") -> str:
+    return " ".join(f"{name}={share:.3f}" for name, share in hit.channels.items())
+
+
+def _relative_if_inside(path: Path) -> Path:
+    """The path from the working directory, if the file is below it."""
+    folder = Path.cwd()
+    return path.relative_to(folder) if path.is_relative_to(folder) else path

@@ -8,10 +8,13 @@ import typer
 from shotseek.cli.options import DEFAULT_INDEX, Device, DeviceName, IndexFolder, ModelFolder
 from shotseek.cli.output import tell
 
-Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free one.")]
-Host = Annotated[str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs --token.")]
+Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port to listen on; 0 picks a free one.")]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen. A non-loopback address needs --token.")]
 Token = Annotated[
-    str | None, typer.Option("--token", metavar="SECRET", envvar="SHOTSEEK_TOKEN", help="What visitors must present.")
+    str | None,
+    typer.Option(
+        "--token", metavar="SECRET", envvar="SHOTSEEK_TOKEN", help="The secret that every request must carry."
+    ),
 ]
 
 
@@ -20,7 +23,7 @@ def serve(
     host: Host = "127.0.0.1",
     token: Token = None,
     topics: Annotated[Path, typer.Option(metavar="FILE", help="Where to save queries.")] = Path("shotseek-topics.toml"),
-    qrels: Annotated[Path, typer.Option(metavar="FILE", help="Where to save marks.")] = Path("shotseek-qrels.txt"),
+    qrels: Annotated[Path, typer.Option(metavar="FILE", help="Where to save judgments.")] = Path("shotseek-qrels.txt"),
     index: IndexFolder = DEFAULT_INDEX,
     device: Device = DeviceName.cpu,
     models: ModelFolder = None,
