@@ -16,6 +16,8 @@ from shotseek.web.scratch import Scratch
 
 @dataclass(frozen=True)
 class Context:
+    """The state that all requests to one server share."""
+
     library: Library
     judging: Judging
     uploads: Scratch
@@ -30,13 +32,15 @@ async def _context(request: Request) -> Context:
 
 
 Here = Annotated[Context, Depends(_context)]
+"""A route's parameter of this type receives the server's `Context`."""
 
 
 def as_json(content: object) -> Response:
-    """Records go as their fields. Escaping to ASCII lets a file name with undecodable bytes through."""
+    """A JSON response, with each record as an object. Escaping to ASCII lets undecodable file names through."""
     text = json.dumps(content, default=lambda value: str(value) if isinstance(value, Path) else vars(value))
     return Response(text, media_type="application/json")
 
 
 def described(file: File) -> dict[str, Any]:
+    """The file's fields and its base name, as the page expects them."""
     return {**vars(file), "name": file.path.name}

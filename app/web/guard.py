@@ -1,4 +1,4 @@
-"""Who may ask, and how much they may send. Every request passes here first."""
+"""Middleware that checks each request's origin, token and size before any route sees it."""
 
 import hashlib
 import re
@@ -15,10 +15,15 @@ from shotseek.common.text import MEGABYTE
 from shotseek.web.accounts import is_own_account
 
 UPLOAD_ROUTE = "/api/uploads"
-UPLOAD_MEGABYTES = 32  # any camera's JPEG, or a 4K frame as a 16-bit PNG
-BODY_MEGABYTES = 1  # all other requests are a query or a list of ids
-TOKEN = re.compile(r"[\w.~-]{16,}", re.ASCII)  # too long to guess, and the same in an address as in a header
+"""The one route that takes large bodies."""
+UPLOAD_MEGABYTES = 32
+"""The largest upload: enough for any camera's JPEG, or a 4K frame as a 16-bit PNG."""
+BODY_MEGABYTES = 1
+"""The largest body of any other request, which is only a query or a list of ids."""
+TOKEN = re.compile(r"[\w.~-]{16,}", re.ASCII)
+"""A valid token is too long to guess, and needs no escaping in a URL or a header."""
 HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^:]+))(?::\d+)?")
+"""A Host header: an IPv6 address in brackets (group 1) or any other host (group 2), and an optional port."""
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -26,10 +31,11 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
+"""Added to every response, unless its route has set the same header."""
 
 
 def is_loopback(host: str) -> bool:
-    """By its spelling alone: what a name resolves to is up to whoever owns the name."""
+    """Whether `host` is a loopback address or "localhost". Names are not resolved, since their owners control that."""
     try:
         return ip_address(host).is_loopback
     except ValueError:
@@ -37,6 +43,7 @@ def is_loopback(host: str) -> bool:
 
 
 def check_exposure(host: str, token: str | None) -> None:
+    """Refuse to listen on `host` without a token if other machines could reach it, and refuse a weak `token`."""
     if token is None and not is_loopback(host):
         raise ShotseekError(f"other machines could reach {host!r}: give a secret of 16 characters or more with --token")
     if token is not None and not TOKEN.fullmatch(token):
@@ -59,27 +66,31 @@ class Guard:
             await send(message)
 
         request = Request(scope)
-        answer = _from_elsewhere(request) or self._unknown(request) or _too_large(request)
-        await (answer or self._app)(scope, receive, send_with_headers)
+        own_response = _refuse_cross_site(request) or self._authenticate(request) or _refuse_large_body(request)
+        responder = own_response or self._app
+        await responder(scope, receive, send_with_headers)
 
-    def _unknown(self, request: Request) -> Response | None:
-        cookie = f"shotseek-{self._digest[:8]}"  # cookies ignore the port, and one machine may run several servers
-        if request.scope["path"] == "/" and self._is_ours(_digest(request.query_params.get("token", ""))):
-            entry = RedirectResponse("/", 303)
-            entry.set_cookie(cookie, self._digest, httponly=True, samesite="lax")
-            return entry
+    def _authenticate(self, request: Request) -> Response | None:
+        """None if the request may go on. Otherwise a refusal, or a redirect that trades the token for a cookie."""
+        # Cookies ignore the port, and one machine may run several servers, so each has its own cookie name.
+        cookie = f"shotseek-{self._digest[:8]}"
+        if request.scope["path"] == "/" and self._matches_token(_digest(request.query_params.get("token", ""))):
+            redirect = RedirectResponse("/", 303)
+            redirect.set_cookie(cookie, self._digest, httponly=True, samesite="lax")
+            return redirect
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        if self._is_ours(request.cookies.get(cookie, "")) or self._is_ours(_digest(bearer)):
+        if self._matches_token(request.cookies.get(cookie, "")) or self._matches_token(_digest(bearer)):
             return None
         if self._admits_owner and is_own_account(request.scope["client"], request.scope["server"]):
-            # The owner's browser also speaks for sites, and one of those could point its own name at this machine.
+            # Any site can make the owner's browser send requests, and point its own name here (DNS rebinding).
             host = HOST.fullmatch(request.headers.get("host", "").lower())
-            is_local = host and is_loopback(host[1] or host[2])
-            return None if is_local else PlainTextResponse("Open Shotseek at the address that it printed.", 403)
+            if host and is_loopback(host[1] or host[2]):
+                return None
+            return PlainTextResponse("Open Shotseek at the address that it printed.", 403)
         advice = "This server needs its token. Open the address that it printed, which ends in ?token=..."
         return PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
 
-    def _is_ours(self, digest: str) -> bool:
+    def _matches_token(self, digest: str) -> bool:
         return secrets.compare_digest(digest.encode(), self._digest.encode())
 
 
@@ -87,17 +98,18 @@ def _digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def _from_elsewhere(request: Request) -> Response | None:
+def _refuse_cross_site(request: Request) -> Response | None:
     """Another site may link to the front page, and do nothing else."""
-    headers, host = request.headers, request.headers.get("host")
+    host = request.headers.get("host")
     is_link = request.method == "GET" and request.scope["path"] == "/"
-    foreign = headers.get("origin") not in (None, f"http://{host}", f"https://{host}")
-    if foreign or (headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link):
+    has_foreign_origin = request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}")
+    is_from_other_site = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    if has_foreign_origin or (is_from_other_site and not is_link):
         return PlainTextResponse("Requests from other sites are refused.", 403)
     return None
 
 
-def _too_large(request: Request) -> Response | None:
+def _refuse_large_body(request: Request) -> Response | None:
     """The HTTP server holds a body to its stated length, so that length is all there is to check."""
     if "transfer-encoding" in request.headers:
         return PlainTextResponse("Send the body with a Content-Length.", 411)

@@ -10,40 +10,49 @@ from shotseek.common.text import MEGABYTE
 
 
 class Scratch:
-    """Holds about `megabytes`. Past that, the files that were used longest ago go."""
+    """A folder that holds about `megabytes`. Beyond that, the least recently used files are deleted."""
 
     def __init__(self, folder: Path, megabytes: int) -> None:
         folder.mkdir()
-        self.folder, self._limit = folder, megabytes * MEGABYTE
-        self._sizes: dict[str, int] = {}  # by id, in order of use
-        self._listing, self._making = Lock(), Lock()
+        self.folder = folder
+        self._max_bytes = megabytes * MEGABYTE
+        self._sizes: dict[str, int] = {}
+        """Each file's bytes, by its id, with the least recently used first."""
+        self._sizes_lock = Lock()
+        self._writing_lock = Lock()
 
     def find(self, file: str) -> Path | None:
-        with self._listing:
+        """The path of the file with this id, if it is still here. It then counts as the most recently used."""
+        with self._sizes_lock:
             if file not in self._sizes:
                 return None
             self._sizes[file] = self._sizes.pop(file)
             return self.folder / file
 
     def keep(self, key: bytes, write: Callable[[Path], object]) -> Path:
-        """The file for this key, whose name is its id. One is written at a time, which bounds the load."""
+        """The file for `key`, which `write` is called to make if it is not here. The file's name is its id.
+
+        Only one file is written at a time, which bounds the load.
+        """
         file = hashlib.sha256(key).hexdigest()[:32]
         if found := self.find(file):
             return found
-        with self._making:
-            return self.find(file) or self._made(self.folder / file, write)
+        with self._writing_lock:
+            return self.find(file) or self._add(self.folder / file, write)
 
-    def _made(self, path: Path, write: Callable[[Path], object]) -> Path:
+    def _add(self, path: Path, write: Callable[[Path], object]) -> Path:
         try:
             write(path)
         except Exception:
             path.unlink(missing_ok=True)
             raise
-        with self._listing:
+        with self._sizes_lock:
             size = path.stat().st_size
-            while self._sizes and sum(self._sizes.values()) + size > self._limit:
-                del self._sizes[oldest := next(iter(self._sizes))]
-                with suppress(PermissionError):  # Windows keeps a clip that is being played, until the server stops
+            while self._sizes and sum(self._sizes.values()) + size > self._max_bytes:
+                oldest = next(iter(self._sizes))
+                del self._sizes[oldest]
+                # Windows cannot delete a clip that is being played. It goes when the server stops.
+                with suppress(PermissionError):
                     (self.folder / oldest).unlink(missing_ok=True)
             self._sizes[path.name] = size
         return path

@@ -27,23 +27,32 @@ from shotseek.web.routes import browsing, media, people, searching
 from shotseek.web.scratch import Scratch
 
 STATIC = Path(__file__).with_name("static")
-UPLOADS_MEGABYTES, CLIPS_MEGABYTES = 500, 1000
-GOODBYE_SECONDS = 2  # a paused player holds its connection open for ever
+UPLOADS_MEGABYTES = 500
+"""The disk space for uploaded pictures. Beyond it, the least recently used are deleted."""
+CLIPS_MEGABYTES = 1000
+"""The same for converted clips."""
+SHUTDOWN_SECONDS = 2
+"""How long a stopping server waits for open connections. A paused player would hold its own open for ever."""
 
 mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which browsers will not run
 
 
 def create_app(library: Library, judging: Judging, scratch: Path, token: str, admits_owner: bool) -> FastAPI:
-    """`scratch` is an empty folder for uploads and clips. The last two arguments are the guard's."""
+    """The web app that searches `library` and saves topics and judgments to `judging`.
+
+    `scratch` is an empty folder for uploads and clips. Requests must carry `token`; with `admits_owner`, those from
+    the account that runs the server need not.
+    """
     # FastAPI would report every request to any OpenTelemetry exporter that the machine has set up.
     app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
-    uploads, clips = Scratch(scratch / "uploads", UPLOADS_MEGABYTES), Scratch(scratch / "clips", CLIPS_MEGABYTES)
+    uploads = Scratch(scratch / "uploads", UPLOADS_MEGABYTES)
+    clips = Scratch(scratch / "clips", CLIPS_MEGABYTES)
     app.state.context = Context(library, judging, uploads, clips)
     for routes in (searching, browsing, people, media):
         app.include_router(routes.router)
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     for error in (ShotseekError, OSError, RequestValidationError):
-        app.add_exception_handler(error, _refusal)
+        app.add_exception_handler(error, _error_response)
     app.add_middleware(Guard, token=token, admits_owner=admits_owner)
     return app
 
@@ -51,7 +60,10 @@ def create_app(library: Library, judging: Judging, scratch: Path, token: str, ad
 def serve(
     index: Index, judging: Judging, host: str, port: int, token: str | None, ready: Callable[[str], None]
 ) -> None:
-    """Serve until interrupted. `ready` is given the address to open, once the first query would be quick."""
+    """Serve `index` on `host` and `port` until interrupted. Without a `token`, a random one is made.
+
+    `ready` is called with the address to open, once the models are loaded.
+    """
     check_exposure(host, token)
     library = Library(index)
     # uvicorn stops on a signal and then raises it again. As an exception, it lets the scratch folder be removed.
@@ -74,7 +86,7 @@ def serve(
             lifespan="off",
             ws="none",
             proxy_headers=False,
-            timeout_graceful_shutdown=GOODBYE_SECONDS,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
         ready(_address(listener, None if admits_owner else token))
         if admits_owner:
@@ -94,18 +106,29 @@ def _listener(host: str, port: int) -> socket.socket:
 
 def _address(listener: socket.socket, token: str | None) -> str:
     host, port = listener.getsockname()[:2]
-    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    if host in ("0.0.0.0", "::"):
+        name = socket.gethostname()
+    elif ":" in host:
+        name = f"[{host}]"
+    else:
+        name = host
     return f"http://{name}:{port}/" + (f"?token={token}" if token else "")
 
 
-def _refusal(request: Request, error: Exception) -> Response:
+def _error_response(request: Request, error: Exception) -> Response:
     """One line of text, which the page shows as it is."""
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        status, line = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        field = ".".join(map(str, first["loc"]))
+        status = 422
+        line = f"{field}: {first['msg']}"
     elif isinstance(error, OSError):
-        status, line = 500, f"{error.filename or 'A file'}: {error.strerror}. Put that right, then try again."
+        status = 500
+        line = f"{error.filename or 'A file'}: {error.strerror}. Fix that, then try again."
     else:
-        status, line = 400, str(error)
-    uploads = re.escape(str(request.app.state.context.uploads.folder))
-    return PlainTextResponse(re.sub(uploads + r".\w+", "this file", line).encode(errors="replace"), status)
+        status = 400
+        line = str(error)
+    # The temporary path of an upload would mean nothing to the user.
+    upload_path = re.escape(str(request.app.state.context.uploads.folder)) + r".\w+"
+    line = re.sub(upload_path, "this file", line)
+    return PlainTextResponse(line.encode(errors="replace"), status)

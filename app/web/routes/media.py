@@ -14,7 +14,9 @@ from shotseek.web.context import Context, Here, as_json, described
 from shotseek.web.queries import Number, Source
 
 PICTURE_SIDE = 1600
-KEEP = {"Cache-Control": "private, max-age=3600"}  # the page puts the index's revision in each address
+"""The longer side, in pixels, at which the page shows an example."""
+CACHE_HEADERS = {"Cache-Control": "private, max-age=3600"}
+"""Browsers may cache pictures, because the page puts the index's revision in each URL."""
 
 router = APIRouter()
 
@@ -44,15 +46,17 @@ def playback(here: Here, shot: str, time: Number = 0) -> Response:
     """How to play this moment: from the file itself if `direct`, or else from the clip that covers `span`."""
     file = here.library.index.file_of(shot)
     span = clip_span(here.library.index.shot(shot), time)
-    return as_json({"file": described(file), "direct": _plays(file.path, _stamp(here, file)), "span": span})
+    is_direct = _plays_directly(file.path, _file_version(here, file))
+    return as_json({"file": described(file), "direct": is_direct, "span": span})
 
 
 @router.get("/media/video")
 def video(here: Here, file: str) -> Response:
     found = here.library.file(file)
-    if not _plays(found.path, _stamp(here, found)):
+    if not _plays_directly(found.path, _file_version(here, found)):
         raise ShotseekError(f"browsers cannot play {found.path.name} as it is: ask for a clip")
-    return FileResponse(found.path, media_type="video/webm" if found.path.suffix.lower() == ".webm" else "video/mp4")
+    media_type = "video/webm" if found.path.suffix.lower() == ".webm" else "video/mp4"
+    return FileResponse(found.path, media_type=media_type)
 
 
 @router.get("/media/clip")
@@ -61,23 +65,22 @@ def clip(here: Here, shot: str, time: Number = 0) -> Response:
     if file.still:
         raise ShotseekError(f"{file.path.name} is a picture, and has no clip")
     span = clip_span(here.library.index.shot(shot), time)
-    path = here.clips.keep(
-        repr((file.id, _stamp(here, file), span)).encode(), lambda out: write_clip(file.path, *span, out)
-    )
+    key = repr((file.id, _file_version(here, file), span)).encode()
+    path = here.clips.keep(key, lambda out: write_clip(file.path, *span, out))
     return FileResponse(path, media_type="video/mp4")
 
 
 def _jpeg(content: bytes) -> Response:
-    return Response(content, headers=KEEP, media_type="image/jpeg")
+    return Response(content, headers=CACHE_HEADERS, media_type="image/jpeg")
 
 
-def _stamp(here: Context, file: File) -> tuple[int, int]:
-    """Changes when the file does. Footage that is offline, or that other footage has replaced, is refused."""
+def _file_version(here: Context, file: File) -> tuple[int, int]:
+    """The file's modification time and size. Footage that is offline, or has been replaced, is refused."""
     status = here.library.index.media_of(file.id).stat()
     return status.st_mtime_ns, status.st_size
 
 
 @lru_cache(maxsize=1024)
-def _plays(path: Path, stamp: tuple[int, int]) -> bool:
-    """A player sends many range requests. The stamp makes a changed file be looked at again."""
+def _plays_directly(path: Path, version: tuple[int, int]) -> bool:
+    """Cached, since a player sends many range requests. `version` is in the key so that a changed file is rechecked."""
     return plays_in_browser(path)
