@@ -23,9 +23,12 @@ from shotseek.paths import model_folder
 
 __all__ = ["HogSettings", "detect_faces", "detection_line", "plot_detectors", "score_detector", "train_detector"]
 
-MAX_SIDE = 2048  # pixels; larger pictures are reduced first, which bounds time and memory
+MAX_SIDE = 2048
+"""Pictures with a longer side, in pixels, are reduced before detection, which bounds time and memory."""
 SCENE_SIDE = 1024
-MAX_FACES = 20_000  # with their mirror images and 3 px cells, 1 GB of features
+"""The same limit for the pictures without faces, from which training takes its negative examples."""
+MAX_FACES = 20_000
+"""The most crops to train on. With their mirror images and 3 px cells, their features take 1 GB."""
 
 
 def _is_detector(path: Path) -> bool:
@@ -51,15 +54,16 @@ def train_detector(
 
     output = Output(out, DETECTOR, overwrite)
     output.check()
-    face_files = _pictures([faces])
-    scene_files = _pictures([scenes])
+    face_files = _picture_files([faces])
+    scene_files = _picture_files([scenes])
     output.check([*face_files, *scene_files])
     if len(face_files) > MAX_FACES:
         raise ShotseekError(f"{faces} has {len(face_files):,} pictures: train on at most {MAX_FACES:,}")
-    crops = [cv2.resize(_grey(file, 4 * WINDOW), (WINDOW, WINDOW), interpolation=cv2.INTER_AREA) for file in face_files]
+    grey_faces = (_read_grey(file, 4 * WINDOW) for file in face_files)
+    crops = [cv2.resize(face, (WINDOW, WINDOW), interpolation=cv2.INTER_AREA) for face in grey_faces]
 
     def read_scenes() -> Iterator[Array]:
-        return (_grey(file, SCENE_SIDE) for file in scene_files)
+        return (_read_grey(file, SCENE_SIDE) for file in scene_files)
 
     model = train_hog(np.array(crops), read_scenes, len(scene_files), settings or HogSettings())
     output.write(model.to_bytes())
@@ -68,14 +72,23 @@ def train_detector(
 def detect_faces(
     paths: Sequence[Path], detector: str = "yunet", models: Path | None = None, weak: bool = False
 ) -> Iterator[Detection]:
-    """The faces in pictures and folders of pictures. `weak` adds those that the detector is not confident of."""
-    files, finder = _pictures(paths), load_detector(detector, model_folder(models))
-    return (found for found in _detections(finder, files) if weak or found.score >= finder.confident)
+    """The faces in `paths`, which are pictures or folders of pictures.
+
+    `detector` is a built-in detector's name or a trained detector's file, and `models` is a folder to look for model
+    files in first. `weak` adds the detections that score below the detector's confidence threshold.
+    """
+    files = _picture_files(paths)
+    face_detector = load_detector(detector, model_folder(models))
+    return (found for found in _detections(face_detector, files) if weak or found.score >= face_detector.confident)
 
 
 def score_detector(pictures: Path, boxes: Path, detector: str = "yunet", models: Path | None = None) -> DetectionScore:
-    """Score all detections in a folder, weak ones too. A picture that the box file does not name has no faces."""
-    truth, files = read_true_boxes(boxes), _pictures([pictures])
+    """Score all detections in the folder `pictures`, weak ones too, against the true boxes in the file `boxes`.
+
+    A picture that the box file does not name has no faces. `detector` and `models` are as for `detect_faces`.
+    """
+    truth = read_true_boxes(boxes)
+    files = _picture_files([pictures])
     names = Counter(file_key(file.name) for file in files)
     if missing := [name for name in truth if name not in names]:
         raise ShotseekError(f"{boxes} names {missing[0]!r}, which is not a picture in {pictures}: check both paths")
@@ -93,12 +106,12 @@ def plot_detectors(scores: Mapping[str, DetectionScore], out: Path, *, overwrite
 
 def _detections(detector: FaceDetector, files: Iterable[Path]) -> Iterator[Detection]:
     for file in files:
-        picture, (width, _) = read_reduced(file, MAX_SIDE)
+        picture, (full_width, _) = read_reduced(file, MAX_SIDE)
         for face in detector.detect(picture):
-            yield Detection(str(file), face.box.scaled(width / picture.shape[1]), face.score)
+            yield Detection(str(file), face.box.scaled(full_width / picture.shape[1]), face.score)
 
 
-def _pictures(paths: Sequence[Path]) -> list[Path]:
+def _picture_files(paths: Sequence[Path]) -> list[Path]:
     files = []
     for path in paths:
         if not path.exists():
@@ -110,5 +123,5 @@ def _pictures(paths: Sequence[Path]) -> list[Path]:
     return files
 
 
-def _grey(file: Path, max_side: int) -> Array:
+def _read_grey(file: Path, max_side: int) -> Array:
     return cv2.cvtColor(read_reduced(file, max_side)[0], cv2.COLOR_BGR2GRAY)

@@ -21,7 +21,10 @@ class Comparison:
 
 
 def evaluate(qrels: Path | str, run: Path | str, *, skip_unjudged: bool = False, depth: int = MAX_SHOTS) -> Evaluation:
-    """Score each topic's first `depth` shots. `skip_unjudged` then takes the shots judged -1 out of the ranking."""
+    """Score the run file `run` against the judgments in the file `qrels`.
+
+    Each topic's first `depth` shots count. `skip_unjudged` then takes the shots judged -1 out of that ranking.
+    """
     return score_run(read_qrels(Path(qrels)), Path(run), skip_unjudged, depth)
 
 
@@ -31,4 +34,5 @@ def compare(
     """Score the runs as `evaluate` does, and test each pair topic by topic."""
     truth = read_qrels(Path(qrels))
     evaluations = tuple(score_run(truth, Path(run), skip_unjudged, depth) for run in runs)
-    return Comparison(evaluations, tuple(difference(later, earlier) for earlier, later in combinations(evaluations, 2)))
+    differences = tuple(difference(later, earlier) for earlier, later in combinations(evaluations, 2))
+    return Comparison(evaluations, differences)

@@ -26,55 +26,68 @@ class Judging:
     """A TOML topic file and its qrels. Neither need exist yet, and both are only ever added to."""
 
     def __init__(self, topics: AnyPath, qrels: AnyPath) -> None:
-        self.topics, self.qrels = Path(topics).absolute(), Path(qrels).absolute()
+        self.topics = Path(topics).absolute()
+        self.qrels = Path(qrels).absolute()
         self.pictures = self.topics.with_name(f"{self.topics.stem}-pictures")
         self._lock = Lock()
         if self.topics.suffix.lower() == ".xml":
             raise ShotseekError(f"topics are saved as TOML, and {self.topics} is XML: name a .toml file")
         if self.topics.resolve() == self.qrels.resolve():
             raise ShotseekError(f"{self.topics} cannot hold both topics and qrels: name two files")
-        self._free_number()  # files that cannot be added to are refused now, before any judging is done
+        # This reads both files, so that a malformed one is refused before any judging is done.
+        self._free_number()
 
     def save_topic(self, targets: Sequence[Target], text: str = "") -> str:
-        """Add a topic, and return its number. Its pictures are copied beside the topic file, so it needs no others."""
-        kept = tuple(replace(target, examples=tuple(map(self._kept, target.examples))) for target in targets)
+        """Add a topic that asks for `targets`, with the description `text`, and return its number.
+
+        Its pictures are copied beside the topic file, so that it does not depend on uploads or on the indexed media.
+        """
+        copied = tuple(
+            replace(target, examples=tuple(map(self._with_copied_files, target.examples))) for target in targets
+        )
         with self._lock:
             number = self._free_number()
-            append_topic(self.topics, Topic(number, kept, text))
+            append_topic(self.topics, Topic(number, copied, text))
         return number
 
     def save_grades(self, topic: str, grades: Mapping[str, int]) -> None:
-        """Record 1 for a relevant shot, 0 for one that is not, and -1 to withdraw a verdict."""
+        """Add `grades`, by shot id, to the qrels of `topic`: 1 is relevant, 0 is not, and -1 withdraws a verdict."""
         if topic not in self._topic_numbers():
             raise ShotseekError(f"{self.topics} has no topic {quoted(topic)}: save the query as a new topic")
         if grades:
             add_judgments(self.qrels, topic, grades)
 
     def _topic_numbers(self) -> set[str]:
-        return {topic.number for topic in toml_topics(_content(self.topics), self.topics)}
+        return {topic.number for topic in toml_topics(_text_or_empty(self.topics), self.topics)}
 
     def _free_number(self) -> str:
-        """Above those of the qrels too: a new topic must not inherit the judgments of one that was deleted."""
-        taken = self._topic_numbers().union(read_qrels(self.qrels) if _content(self.qrels).strip() else ())
+        """A number above all in both files: a new topic must not inherit the judgments of one that was deleted."""
+        taken = self._topic_numbers()
+        if _text_or_empty(self.qrels).strip():
+            taken.update(read_qrels(self.qrels))
         return str(1 + max((int(number) for number in taken if number.isdecimal()), default=0))
 
-    def _kept(self, example: Example) -> Example:
+    def _with_copied_files(self, example: Example) -> Example:
+        """The example with its files copied into the pictures folder. A frame of a video becomes a still."""
         mask = example.mask and self._copy(example.mask)
         if example.time is None:
             return replace(example, source=self._copy(example.source), mask=mask)
         with TemporaryDirectory() as folder:
-            write_frame(example, frame := Path(folder, "frame.png"))
+            frame = Path(folder, "frame.png")
+            write_frame(example, frame)
             return replace(example, source=self._copy(frame), time=None, mask=mask)
 
     def _copy(self, picture: Path) -> Path:
+        """Copy a picture under a name made from its content, so that it is stored only once."""
         with picture.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
             with Image.open(file) as image:
                 suffix = {"JPEG": "jpg", "MPO": "jpg"}.get(str(image.format), str(image.format).lower())
-        with replacing(copy := self.pictures / f"{digest}.{suffix}") as draft:
+        copy = self.pictures / f"{digest}.{suffix}"
+        with replacing(copy) as draft:
             shutil.copyfile(picture, draft)
         return copy
 
 
-def _content(path: Path) -> str:
+def _text_or_empty(path: Path) -> str:
     return read_text(path, MAX_MEGABYTES) if path.exists() else ""

@@ -1,4 +1,4 @@
-"""Runs laid against their topics and ground truth, shot by shot."""
+"""What the report shows: each run's ranked shots for each topic, marked by the ground truth."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,9 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Placing:
+class RankedShot:
+    """A shot's rank in one run, and whether it is relevant."""
+
     shot: str
     rank: int | None
     """None for a relevant shot that the run does not return."""
@@ -32,9 +34,9 @@ class Placing:
 class Answer:
     """One run's answer to one topic."""
 
-    ranking: list[Placing]
-    """The first shots."""
-    missed: list[Placing]
+    ranking: list[RankedShot]
+    """The top-ranked shots."""
+    missed: list[RankedShot]
     """The relevant shots that are not among them, the best placed first."""
     curve: list[tuple[float, float]]
     """Recall and precision at each relevant shot of the whole ranking."""
@@ -42,14 +44,16 @@ class Answer:
 
 @dataclass(frozen=True)
 class Review:
+    """Several runs over one set of topics."""
+
     topics: list[Topic]
-    """Those of the topic file, then bare ones for the numbers that only a run or the qrels have."""
+    """The topic file's topics, then an empty topic for each number that only a run or the qrels have."""
     answers: dict[str, list[Answer]]
     """By topic number, one for each run."""
     comparison: Comparison | None
     """None without qrels."""
     unlisted: Verdict
-    """Of a shot that a judged topic does not list. Qrels without a single 0 say "not relevant" by leaving it out."""
+    """The verdict on shots missing from a topic's qrels: unjudged, unless the qrels list only relevant shots."""
 
 
 def review(
@@ -61,32 +65,37 @@ def review(
     places: Path | None = None,
     skip_unjudged: bool = False,
 ) -> Review:
-    """`skip_unjudged` takes the shots judged -1 out of the measures and curves. They stay in the rankings."""
-    listed, rankings = read_topics(topics, places), [read_run(run) for run in runs]
+    """Mark the shots of each run file in `runs` by the judgments in `qrels`, and score the runs.
+
+    `topics` and `places` are as for `read_topics`, and `top` is how many shots of each ranking to keep.
+    `skip_unjudged` takes the shots judged -1 out of the measures and curves. They stay in the rankings.
+    """
+    listed = read_topics(topics, places)
+    rankings = [read_run(run) for run in runs]
     truth = read_qrels(qrels) if qrels else {}
     numbers = {topic.number for topic in listed}
     others = dict.fromkeys(number for number in chain(*rankings, truth) if number not in numbers)
     listed += [Topic(number, ()) for number in others]
     has_zeros = any(judgment.grade == 0 for judgments in truth.values() for judgment in judgments.values())
     unlisted = Verdict.UNJUDGED if has_zeros else Verdict.NOT_RELEVANT
-    answers = {
-        number: [
-            _answer(run.get(number, [])[:MAX_SHOTS], truth.get(number, {}), unlisted, top, skip_unjudged)
-            for run in rankings
+    answers: dict[str, list[Answer]] = {}
+    for topic in listed:
+        judgments = truth.get(topic.number, {})
+        answers[topic.number] = [
+            _answer(run.get(topic.number, [])[:MAX_SHOTS], judgments, unlisted, top, skip_unjudged) for run in rankings
         ]
-        for number in (topic.number for topic in listed)
-    }
-    return Review(listed, answers, compare(qrels, runs, skip_unjudged=skip_unjudged) if qrels else None, unlisted)
+    comparison = compare(qrels, runs, skip_unjudged=skip_unjudged) if qrels else None
+    return Review(listed, answers, comparison, unlisted)
 
 
 def _answer(shots: list[str], judgments: Judgments, unlisted: Verdict, top: int, skip_unjudged: bool) -> Answer:
-    placings = [Placing(shot, rank, _verdict(shot, judgments, unlisted)) for rank, shot in enumerate(shots, 1)]
+    ranked = [RankedShot(shot, rank, _verdict(shot, judgments, unlisted)) for rank, shot in enumerate(shots, 1)]
     absent = [
-        Placing(shot, None, _verdict(shot, judgments, unlisted)) for shot in sorted(judgments.keys() - set(shots))
+        RankedShot(shot, None, _verdict(shot, judgments, unlisted)) for shot in sorted(judgments.keys() - set(shots))
     ]
-    missed = [placing for placing in placings[top:] + absent if placing.verdict is Verdict.RELEVANT]
+    missed = [entry for entry in ranked[top:] + absent if entry.verdict is Verdict.RELEVANT]
     curve = precision_recall(judged_only(shots, judgments) if skip_unjudged else shots, judgments)
-    return Answer(placings[:top], missed, curve)
+    return Answer(ranked[:top], missed, curve)
 
 
 def _verdict(shot: str, judgments: Judgments, unlisted: Verdict) -> Verdict:

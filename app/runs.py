@@ -15,7 +15,7 @@ SETTINGS = OutputKind("a run's settings", lambda path: opening_of(path).split()[
 
 @dataclass(frozen=True)
 class Run:
-    """Each field is by topic number."""
+    """The hits for a file of topics, and how long each search took. Each field is keyed by topic number."""
 
     hits: dict[str, list[Hit]]
     seconds: dict[str, float]
@@ -23,16 +23,19 @@ class Run:
     """Why a topic could not be run."""
 
     def write(self, out: Path, tag: str, settings: Mapping[str, object], *, overwrite: bool = False) -> None:
-        """Write the run to `out`, and beside it, in OUT.settings.json, how it was made."""
+        """Write the run to `out` under the name shotseek-`tag`, and its `settings` to OUT.settings.json.
+
+        Earlier runs are replaced, and other files only with `overwrite`.
+        """
         rankings = {topic: [(hit.shot, hit.score) for hit in hits] for topic, hits in self.hits.items()}
         write_run(out, rankings, f"shotseek-{tag}", self.seconds, overwrite=overwrite)
         record = {"shotseek": version("shotseek"), **settings, "seconds": self.seconds, "refused": self.refused}
-        for beside in run_outputs(out, overwrite)[1:]:
-            beside.write(json.dumps(record, indent=2, default=str).encode())
+        for settings_file in run_outputs(out, overwrite)[1:]:
+            settings_file.write(json.dumps(record, indent=2, default=str).encode())
 
 
 def run_outputs(out: Path, overwrite: bool) -> list[Output]:
-    """The run's file, and then that of its settings. A pipe or device has nothing beside it."""
+    """The run's file, and then that of its settings. A run that goes to a pipe or device gets no settings file."""
     run = Output(out, RUN, overwrite)
     if run.is_stream:
         return [run]

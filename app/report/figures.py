@@ -10,27 +10,34 @@ from shotseek.media import marked_jpeg
 from shotseek.report.folder import Folder
 
 EXAMPLE_SIDE = 480
+"""The longer side, in pixels, at which a topic's examples are shown."""
 
 
 @dataclass(frozen=True)
 class Figure:
     address: str | None
-    """None if the picture cannot be had."""
+    """The picture's URL, relative to the page. None if the picture is missing or unreadable."""
     caption: str
 
 
 class Figures:
+    """Makes the report's pictures as the page asks for them, and stores them in its folder."""
+
     def __init__(self, index: Index, folder: Folder) -> None:
-        self._library, self._folder = Library(index), folder
+        self._library = Library(index)
+        self._folder = folder
         self._shots: dict[str, Figure] = {}
 
     def shot(self, shot: str) -> Figure:
+        """The thumbnail of the shot with this id."""
         if shot not in self._shots:
             self._shots[shot] = self._shot(shot)
         return self._shots[shot]
 
     def examples(self, target: Target) -> list[Figure]:
-        return [*([self._person(target.person)] if target.person else []), *map(self._example, target.examples)]
+        """The face of the person that `target` names, if any, and then its examples with their masks."""
+        figures = [self._person(target.person)] if target.person else []
+        return figures + [self._example(example) for example in target.examples]
 
     def _shot(self, shot: str) -> Figure:
         try:
@@ -53,7 +60,9 @@ class Figures:
             longest = max(people.tracks(person), key=lambda track: track.end - track.start, default=None)
         except ShotseekError as error:
             return _left_out(person, error)
-        return Figure(self._folder.add(people.face(longest.track)) if longest else None, person)
+        if longest is None:
+            return Figure(None, person)
+        return Figure(self._folder.add(people.face(longest.track)), person)
 
 
 def _left_out(caption: str, error: ShotseekError) -> Figure:

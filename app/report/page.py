@@ -17,6 +17,7 @@ from shotseek.reviews import Answer, Review, review
 
 HERE = Path(__file__).parent
 THEME = HERE.parent / "web" / "static" / "css"
+"""The folder of the web app's style sheets, which the report's template includes."""
 
 
 def write_report(
@@ -31,15 +32,18 @@ def write_report(
     skip_unjudged: bool = False,
     overwrite: bool = False,
 ) -> Path:
-    """Show each topic's first `top` shots, and return the page's path.
+    """Write a page that shows each topic's first `top` shots in each of the `runs`, and return the page's path.
 
+    The pictures come from `index`. With `qrels`, shots are marked and runs are scored; `skip_unjudged` leaves the shots
+    judged -1 out of the scores. `topics` and `places` are as they were for the search.
     The folder `out` must be new, empty or an earlier report's, unless `overwrite` is given.
     """
     folder = Folder(out, overwrite)
     check_output(folder.page, index.folder, [*runs, topics, qrels])
     reviewed = review(runs, topics, qrels, top=top, places=places, skip_unjudged=skip_unjudged)
-    figures, names = Figures(index, folder), _names(runs)
-    _check_match(reviewed, runs, topics, figures)
+    figures = Figures(index, folder)
+    names = _run_names(runs)
+    _check_runs_match(reviewed, runs, topics, figures)
     templates = Environment(
         loader=FileSystemLoader([HERE, THEME]),
         autoescape=True,
@@ -62,21 +66,26 @@ def write_report(
     return folder.finish(html)
 
 
-def _names(runs: Sequence[Path]) -> list[str]:
-    """File names, numbered where they are the same: a folder's name is not for the report's readers."""
+def _run_names(runs: Sequence[Path]) -> list[str]:
+    """The runs' file names, numbered where they are the same. Folders are left out, as the report may be shared."""
     counts = Counter(run.name for run in runs)
-    return [run.name if counts[run.name] == 1 else f"{run.name} ({place})" for place, run in enumerate(runs, 1)]
+    return [run.name if counts[run.name] == 1 else f"{run.name} ({position})" for position, run in enumerate(runs, 1)]
 
 
-def _check_match(reviewed: Review, runs: Sequence[Path], topics: Path, figures: Figures) -> None:
+def _check_runs_match(reviewed: Review, runs: Sequence[Path], topics: Path, figures: Figures) -> None:
+    """Refuse a run that was made for other topics or on another index."""
     described = [topic.number for topic in reviewed.topics if topic.targets or topic.text or topic.refusal]
-    for place, run in enumerate(runs):
-        if not (shots := [each.shot for number in described for each in reviewed.answers[number][place].ranking]):
+    for position, run in enumerate(runs):
+        shots = [entry.shot for number in described for entry in reviewed.answers[number][position].ranking]
+        if not shots:
             raise ShotseekError(f"{run} answers none of the topics in {topics}: give the topics that it was run on")
         if not any(figures.shot(shot).address for shot in shots):
             raise ShotseekError(f"the index has none of the shots of {run}: name the run's own index with --index")
 
 
 def _plot(names: Sequence[str], answers: Sequence[Answer]) -> Markup:
-    points = (np.reshape(answer.curve, (-1, 2)) for answer in answers)
-    return Markup(precision_recall_svg({name: (xy[:, 0], xy[:, 1]) for name, xy in zip(names, points, strict=True)}))
+    curves = {}
+    for name, answer in zip(names, answers, strict=True):
+        recall, precision = np.reshape(answer.curve, (-1, 2)).T
+        curves[name] = (recall, precision)
+    return Markup(precision_recall_svg(curves))
