@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shotseek.features.models.catalogue import MODELS, Model, find_model
 from shotseek.indexer import maintenance
-from shotseek.indexer.building.choices import Choices
+from shotseek.indexer.building.configuration import SettingsOverrides
 from shotseek.indexer.building.run import Request, Summary, build
 from shotseek.indexer.maintenance import Checkup
 from shotseek.indexer.storage.store import Store
@@ -16,9 +16,11 @@ __all__ = ["Checkup", "ModelStatus", "Summary", "build_index", "check_index", "l
 
 
 def build_index(
-    paths: AnyPath | Iterable[AnyPath],
+    paths: AnyPath | Iterable[AnyPath] = (),
     index: AnyPath = DEFAULT_INDEX,
     *,
+    add: str | Iterable[str] = (),
+    drop: str | Iterable[str] = (),
     shots: AnyPath | None = None,
     collection: AnyPath | None = None,
     profile: str | None = None,
@@ -33,14 +35,40 @@ def build_index(
     device: str = "cpu",
     progress: Callable[[float], None] = lambda share: None,
 ) -> Summary:
-    """Index the new and changed videos and stills under `paths`. A setting left at None stays as the index has it.
+    """Index the new and changed videos and stills under `paths`, and make whatever the index's other files lack.
 
-    `progress` is told the share of the work that is done. Notices go to the `shotseek` logger.
+    `add` and `drop` name extractors. `shots` is a shot table or a folder of them, and `collection` the XML that maps
+    its ids to files. The settings from `profile` to `faces_per_track` stay as the index has them if they are None.
+    `jobs` is the number of workers, and `scheduler` the address of a Dask scheduler to use instead. `progress` is told
+    the share of the work that is done. Notices go to the `shotseek` logger.
     """
-    choices = Choices(profile, resolution, detector, optional_path(face_model), selector, faces_per_track)
-    tables = optional_path(shots), optional_path(collection)
-    request = Request(path_list(paths), *tables, choices, model_folder(models), jobs, scheduler, device)
+    overrides = SettingsOverrides(
+        profile=profile,
+        resolution=resolution,
+        detector=detector,
+        face_model=optional_path(face_model),
+        selector=selector,
+        faces_per_track=faces_per_track,
+        add=_names(add),
+        drop=_names(drop),
+    )
+    request = Request(
+        paths=path_list(paths),
+        shots=optional_path(shots),
+        collection=optional_path(collection),
+        overrides=overrides,
+        models=model_folder(models),
+        jobs=jobs,
+        scheduler=scheduler,
+        device=device,
+    )
     return build(Store(Path(index).absolute()), request, progress)
+
+
+def _names(given: str | Iterable[str]) -> tuple[str, ...]:
+    """Each string may be a list with commas, as on the command line."""
+    text = given if isinstance(given, str) else " ".join(given)
+    return tuple(text.replace(",", " ").lower().split())
 
 
 def remove_files(
@@ -67,4 +95,5 @@ class ModelStatus:
 
 
 def list_models(models: AnyPath | None = None, *, download: bool = False) -> list[ModelStatus]:
+    """Each built-in model, looked for in the folder `models` and the hub's cache, and with `download`, on the hub."""
     return [ModelStatus(model, find_model(model, model_folder(models), download=download)) for model in MODELS.values()]

@@ -10,32 +10,33 @@ import numpy as np
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.common.notices import notify
+from shotseek.common.notices import collecting_notices, notify
 from shotseek.common.threads import single_threaded_blas
 from shotseek.eval.qrels import Qrels, read_qrels
 from shotseek.eval.runs import MAX_SHOTS
 from shotseek.features.models.runtime import Runtime
-from shotseek.indexer.building.left_out import totals
-from shotseek.indexer.channels.table import channels_of
-from shotseek.indexer.storage.manifest import FORMAT
 from shotseek.indexer.storage.store import Store
+from shotseek.info import chosen_settings, info_of
 from shotseek.outputs import check_output
 from shotseek.paths import DEFAULT_INDEX, AnyPath, model_folder, optional_path, path_list
 from shotseek.people import People
 from shotseek.records import File, Info, Shot, file_record, shot_record
 from shotseek.runs import Run, run_outputs
-from shotseek.search.engine import Options, run_topic
+from shotseek.search.engine import run_topic
 from shotseek.search.examples.subjects import faces_in
+from shotseek.search.options import Options
 from shotseek.search.results import Hit
-from shotseek.search.session import Session
+from shotseek.search.session import Revision, Session
 from shotseek.search.topics.files import parse_source, read_topics
 from shotseek.search.topics.topic import Example, Target, Topic, TopicType, topic_type
+from shotseek.vectors import Vectors, vectors_of
 
 
 class Index:
     """Every call sees the index as it is then, so one object can serve while another process adds to it."""
 
     def __init__(self, folder: AnyPath = DEFAULT_INDEX, *, models: AnyPath | None = None, device: str = "cpu") -> None:
+        """`models` is a folder in which to look for model files first, and `device` is "cpu" or "cuda"."""
         self.folder = Path(folder).absolute()
         self._session = Session(Store(self.folder), model_folder(models), Runtime(device, threads=0))
         self.people = People(self._session)
@@ -58,7 +59,9 @@ class Index:
 
         Pictures (a path, "VIDEO@SECONDS" or an Example) are examples of one target, of this `type`. Each Target, and
         a named `person`, is a further one. Shots must hold the words of `text`. `right` and `wrong` are the ids of
-        shots that the user has judged.
+        shots that the user has judged. `within` keeps the search to some files or folders, and `channels` to some of
+        those that `info` lists. `system` names a published baseline, and `expand=False` turns off asking again with
+        the first hits.
         """
         pictures = [each for each in shown if not isinstance(each, Target)]
         examples = tuple(each if isinstance(each, Example) else Example(*parse_source(str(each))) for each in pictures)
@@ -66,7 +69,14 @@ class Index:
         targets += [Target(examples, topic_type(type))] if examples else []
         targets += [each for each in shown if isinstance(each, Target)]
         options = Options(
-            system, tuple(channels), expand, top, text, tuple(path_list(within)), tuple(right), tuple(wrong)
+            system=system,
+            channels=tuple(channels),
+            expand=expand,
+            top=top,
+            text=text,
+            within=tuple(path_list(within)),
+            right=tuple(right),
+            wrong=tuple(wrong),
         )
         return self._run(Topic("", tuple(targets)), options)
 
@@ -85,6 +95,7 @@ class Index:
     ) -> Run:
         """Run a file of topics. With `out`, write the run there, and its settings beside it.
 
+        `places` holds a folder of examples for each location that the topics only name. Other options are `find`'s.
         `feedback` is a qrels file of the shots judged so far. A topic that cannot be run does not stop the others.
         `out` may be an earlier run. Any other file is replaced only with `overwrite`, and an input never.
         """
@@ -99,20 +110,36 @@ class Index:
             for output in run_outputs(Path(out), overwrite):
                 check_output(output, self.folder, inputs)
         run = Run({}, {}, {})
-        for topic in listed:
-            began, grades = time.perf_counter(), judged.get(topic.number, {})
-            right, wrong = (tuple(shot for shot in grades if np.sign(grades[shot].grade) == sign) for sign in (1, 0))
-            try:
-                run.hits[topic.number] = self._run(topic, replace(options, right=right, wrong=wrong))
-                run.seconds[topic.number] = time.perf_counter() - began
-            except ShotseekError as error:
-                run.refused[topic.number] = str(error)
+        with collecting_notices():
+            for topic in listed:
+                self._add_to_run(run, topic, options, judged)
         if out is not None and run.hits:
             manifest = state.index.manifest
-            asked = {"topics": topics, "system": system, "channels": channels, "expand": expand, "feedback": feedback}
-            held = {"index": self.folder, "settings": asdict(manifest.settings), "models": manifest.model_hashes}
-            run.write(Path(out), system, {**asked, "within": options.within, **held}, overwrite=overwrite)
+            record = {
+                "topics": topics,
+                "system": system,
+                "channels": channels,
+                "expand": expand,
+                "feedback": feedback,
+                "within": options.within,
+                "index": self.folder,
+                "settings": chosen_settings(state),
+                "extractors": {name: asdict(spec) for name, spec in manifest.extractors.items()},
+                "models": manifest.model_hashes,
+            }
+            run.write(Path(out), system, record, overwrite=overwrite)
         return run
+
+    def _add_to_run(self, run: Run, topic: Topic, options: Options, judged: Qrels) -> None:
+        began = time.perf_counter()
+        judgments = judged.get(topic.number, {})
+        right = tuple(shot for shot, judgment in judgments.items() if judgment.grade > 0)
+        wrong = tuple(shot for shot, judgment in judgments.items() if judgment.grade == 0)
+        try:
+            run.hits[topic.number] = self._run(topic, replace(options, right=right, wrong=wrong))
+            run.seconds[topic.number] = time.perf_counter() - began
+        except ShotseekError as error:
+            run.refused[topic.number] = str(error)
 
     def _indexed_only(self, qrels: Qrels) -> Qrels:
         """Qrels often cover more of a collection than the index does, and the rest can teach nothing."""
@@ -172,26 +199,15 @@ class Index:
 
     def faces_in(self, example: Example) -> list[Box]:
         """The faces in an example's whole picture, as the index's detector finds them."""
-        return faces_in(example, self._session.current().toolkit)
+        return faces_in(example, self._session.current())
 
     def info(self) -> Info:
-        index = self._session.current().index
-        manifest, stills = index.manifest, sum(source.still for source in index.manifest.sources)
-        return Info(
-            FORMAT,
-            len(manifest.sources) - stills,
-            stills,
-            sum(source.duration for source in manifest.sources),
-            **{name: int(index.catalogue.offsets(name)[-1]) for name in ("shots", "keyframes", "tracks")},
-            bytes=index.store.size(),
-            settings={name: value for name, value in asdict(manifest.settings).items() if name != "lacking"},
-            channels=list(channels_of(manifest.settings)),
-            models=manifest.model_hashes,
-            notice=manifest.notice,
-            skipped=manifest.skipped,
-            damaged={source.path: source.damage for source in manifest.sources if source.damage},
-            out_of_date=manifest.out_of_date,
-            displaced={source.path: source.displaced_from for source in manifest.sources if source.displaced_from},
-            left_out=totals(manifest.left_out),
-            subtitle_notices=manifest.subtitle_notices,
-        )
+        return info_of(self._session.current())
+
+    def vectors(self, extractor: str, kind: str | None = None) -> Vectors:
+        """All that an extractor has stored of one `kind` of vector, or of its first kind, with shots and times."""
+        return self._session.answer(lambda state: vectors_of(state, extractor, kind))
+
+    def revision(self) -> Revision:
+        """Changes whenever the index does."""
+        return self._session.current().revision

@@ -1,4 +1,4 @@
-"""An index as a long-running program needs it: warmed up, quick to look things up in, and watched for changes."""
+"""An index as a long-running program needs it: warmed up, and quick to look things up in."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,17 +7,7 @@ from tempfile import TemporaryDirectory
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import quoted
 from shotseek.index import Index
-from shotseek.indexer.storage.manifest import MANIFEST
-from shotseek.indexer.storage.store import Store
 from shotseek.records import File, Shot
-
-
-@dataclass(frozen=True)
-class Revision:
-    """Each field changes when that side of the index does."""
-
-    media: str
-    people: str
 
 
 @dataclass(frozen=True)
@@ -31,9 +21,6 @@ class Library:
     def __init__(self, index: Index) -> None:
         self.index = index
         self._listing = _Listing("", {}, {})
-
-    def revision(self) -> Revision:
-        return Revision(_stamp(self.index.folder / MANIFEST), _stamp(Store(self.index.folder).edits))
 
     def files(self) -> list[File]:
         return list(self._current().by_id.values())
@@ -72,14 +59,7 @@ class Library:
         self.index.find(text="shot", top=1)
 
     def _current(self) -> _Listing:
-        if (revision := self.revision().media) != self._listing.revision:
+        if (revision := self.index.revision().media) != self._listing.revision:
             files = self.index.files()
             self._listing = _Listing(revision, {file.id: file for file in files}, {file.path: file for file in files})
         return self._listing
-
-
-def _stamp(path: Path) -> str:
-    if not path.is_file():
-        return "none"
-    status = path.stat()
-    return f"{status.st_mtime_ns:x}-{status.st_size:x}"

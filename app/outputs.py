@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shotseek.common.outputs import Output
 from shotseek.indexer.media.suffixes import SUBTITLE_SUFFIXES
-from shotseek.indexer.storage.manifest import read_manifest
+from shotseek.indexer.storage.manifest_file import read_manifest
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.subtitles.sidecars import sidecars
 
@@ -28,5 +28,5 @@ def _index_files_like(path: Path, store: Store) -> Iterator[Path]:
     for source in (*manifest.sources, *manifest.lost):
         if source.size == size or source.file.name.casefold() in names:
             yield source.file
-        if is_subtitles and source.subtitles and source.file.parent.is_dir():
+        if is_subtitles and source.has_text and source.file.parent.is_dir():
             yield from sidecars(source.file)

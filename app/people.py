@@ -24,20 +24,21 @@ class People:
     def ranked(self, top: int | None = None) -> list[Person]:
         """The cast, by screen time, then by number of shots."""
         cast = self._session.current().cast
-        tracks = cast.index.catalogue.tracks
-        seconds, counts = np.bincount(cast.people, cast.index.catalogue.screen_times), np.bincount(cast.people)
-        shots = np.bincount(cast.people[first_of_each(cast.people.astype(np.int64) << 32 | tracks["shot"])])
-        order = [person for person in np.lexsort((-shots, -seconds)).tolist() if counts[person]][:top]
+        seconds = np.bincount(cast.people, cast.tracks.screen_times)
+        track_counts = np.bincount(cast.people)
+        one_a_shot = first_of_each(cast.people.astype(np.int64) << 32 | cast.tracks.tracks["shot"])
+        shot_counts = np.bincount(cast.people[one_a_shot])
+        order = [person for person in np.lexsort((-shot_counts, -seconds)).tolist() if track_counts[person]]
         return [
             Person(
-                cast.label(at),
-                cast.name(at),
-                float(seconds[at]),
-                int(shots[at]),
-                int(counts[at]),
-                cast.track_id(cast.portraits[at]),
+                person=cast.label(person),
+                name=cast.name(person),
+                seconds=float(seconds[person]),
+                shots=int(shot_counts[person]),
+                tracks=int(track_counts[person]),
+                portrait=cast.track_id(cast.portraits[person]),
             )
-            for at in order
+            for person in order[:top]
         ]
 
     def tracks(self, person: str | None = None) -> list[Track]:
@@ -49,7 +50,7 @@ class People:
     def face(self, track: str) -> bytes:
         """A JPEG of the track's best face."""
         cast = self._session.current().cast
-        return cast.index.crops([cast.track(track)])[0]
+        return cast.tracks.crops([cast.track(track)])[0]
 
     def name(self, person: str, name: str) -> None:
         """Giving a name that someone has already merges the two."""
@@ -74,30 +75,36 @@ class People:
         labelled = [track for track, person in enumerate(truth) if person is not None]
         if not labelled:
             raise ShotseekError(f"no label in {labels} falls on a track: check that it is for this collection")
-        seconds = cast.index.catalogue.screen_times[labelled]
+        seconds = cast.tracks.screen_times[labelled]
         durations = np.where(seconds > 0, seconds, 1)  # a still counts as a second
         return score_clusters([str(truth[at]) for at in labelled], cast.people[labelled].tolist(), durations.tolist())
 
 
 def _track_record(cast: Cast, track: int) -> Track:
-    catalogue = cast.index.catalogue
-    number, face = catalogue.tracks["shot"][track], catalogue.best_faces[track]
-    shot, box = (
-        shot_record(cast.index, number),
-        cast.index.source_of(number).in_pixels(catalogue.faces["box"][face].tolist()),
+    tracks = cast.tracks.tracks
+    faces = cast.tracks.faces
+    best_face = cast.tracks.best_faces[track]
+    shot = shot_record(cast.index, tracks["shot"][track])
+    return Track(
+        track=cast.track_id(track),
+        person=cast.label(int(cast.people[track])),
+        shot=shot.shot,
+        path=shot.path,
+        start=float(tracks["start"][track]),
+        end=float(tracks["end"][track]),
+        box=cast.index.source_of(tracks["shot"][track]).in_pixels(faces["box"][best_face].tolist()),
+        time=float(faces["time"][best_face]),
     )
-    span = float(catalogue.tracks["start"][track]), float(catalogue.tracks["end"][track])
-    person = cast.label(int(cast.people[track]))
-    return Track(cast.track_id(track), person, shot.shot, shot.path, *span, box, float(catalogue.faces["time"][face]))
 
 
 def _seen_tracks(cast: Cast) -> list[SeenTrack]:
-    catalogue, seen = cast.index.catalogue, []
-    edges = np.searchsorted(catalogue.sightings["track"], np.arange(len(cast.people) + 1))
-    for number, first, last in zip(catalogue.tracks["shot"], edges, edges[1:], strict=False):
-        source, shot = cast.index.source_of(number), shot_record(cast.index, number)
-        size, times = (source.width, source.height), catalogue.sightings["time"][first:last]
-        seen.append(
-            SeenTrack(shot.path.name, shot.shot, times, catalogue.sightings["box"][first:last] * max(size), size)
-        )
+    sightings = cast.tracks.sightings
+    edges = np.searchsorted(sightings["track"], np.arange(len(cast.people) + 1))
+    seen = []
+    for shot_number, first, stop in zip(cast.tracks.tracks["shot"], edges, edges[1:], strict=False):
+        source = cast.index.source_of(shot_number)
+        shot = shot_record(cast.index, shot_number)
+        size = source.width, source.height
+        boxes = sightings["box"][first:stop] * max(size)
+        seen.append(SeenTrack(shot.path.name, shot.shot, sightings["time"][first:stop], boxes, size))
     return seen

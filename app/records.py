@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shotseek.common.boxes import Box
-from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.storage.manifest import Source
 
 
@@ -58,6 +58,18 @@ class Person:
 
 
 @dataclass(frozen=True)
+class ExtractorInfo:
+    files: int
+    """How many it has described."""
+    of_files: int
+    """How many it could describe: all of the index's, or for subtitles, its videos."""
+    bytes: int
+    channels: list[str]
+    problem: str
+    """Why searches do without it, if they do."""
+
+
+@dataclass(frozen=True)
 class Info:
     format: int
     videos: int
@@ -68,6 +80,7 @@ class Info:
     tracks: int
     bytes: int
     settings: dict[str, object]
+    extractors: dict[str, ExtractorInfo]
     channels: list[str]
     models: dict[str, str]
     """SHA-256 by name."""
@@ -87,10 +100,24 @@ class Info:
 
 def shot_record(index: Snapshot, number: int) -> Shot:
     shots = index.catalogue.shots
-    span = float(shots["start"][number]), float(shots["end"][number])
-    return Shot(shots["id"][number].decode(), index.source_of(number).file, *span)
+    return Shot(
+        shot=shots["id"][number].decode(),
+        path=index.source_of(number).file,
+        start=float(shots["start"][number]),
+        end=float(shots["end"][number]),
+    )
 
 
 def file_record(source: Source, shots: int) -> File:
-    shape = source.still, source.width, source.height, source.duration
-    return File(source.stem, Path(source.path), *shape, source.title, shots, bool(source.subtitles), source.damage)
+    return File(
+        id=source.stem,
+        path=source.file,
+        still=source.still,
+        width=source.width,
+        height=source.height,
+        duration=source.duration,
+        title=source.title,
+        shots=shots,
+        subtitles=source.has_text,
+        damage=source.damage,
+    )

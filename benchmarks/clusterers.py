@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.judged import Collection, print_table
 from shotseek import Index
-from shotseek.indexer.clustering.table import CLUSTERERS
+from shotseek.indexer.clustering.registry import CLUSTERERS
 
 NEED_A_NUMBER = ("mutual-information",)
 

@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks import videos
 from benchmarks.judged import SHOTSEEK, apart, measured, print_table
 from shotseek.features.models.runtime import Runtime
+from shotseek.indexer.building.jobs import Stretch
 from shotseek.indexer.building.recognition import look_at
-from shotseek.indexer.extraction.jobs import Stretch
 from shotseek.indexer.media.video import probe
 from shotseek.indexer.settings import Settings
 from shotseek.indexer.storage.manifest import Manifest, write_manifest

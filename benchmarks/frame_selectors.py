@@ -15,16 +15,16 @@ from shotseek.common.arrays import unit
 from shotseek.eval.clustering import score_clusters
 from shotseek.eval.face_labels import SeenTrack, label_tracks, read_labels
 from shotseek.features.faces.face import align
+from shotseek.features.faces.selection.registry import SELECTORS, load_selector
 from shotseek.features.faces.selection.selector import Candidate
-from shotseek.features.faces.selection.table import SELECTORS, load_selector
 from shotseek.features.models.runtime import Runtime
 from shotseek.indexer.channels.table import identity_channel
 from shotseek.indexer.clustering.problem import Problem
-from shotseek.indexer.clustering.table import load_clusterer
+from shotseek.indexer.clustering.registry import load_clusterer
 from shotseek.indexer.extraction import tracking
-from shotseek.indexer.extraction.takes import read_takes
 from shotseek.indexer.media.video import decode, probe
 from shotseek.indexer.settings import Settings
+from shotseek.indexer.structure.takes import read_takes
 from shotseek.indexer.toolkit import Toolkit
 from shotseek.paths import model_folder
 

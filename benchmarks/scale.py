@@ -20,10 +20,10 @@ from benchmarks.videos import excerpt
 from shotseek import Index, remove_files
 from shotseek.eval.qrels import read_qrels
 from shotseek.features.codes import sign_bits
-from shotseek.indexer.channels import inverted, local
 from shotseek.indexer.channels.channel import Subject
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.publish import publish
+from shotseek.indexer.evidence import inverted, local
 from shotseek.indexer.storage.manifest import Manifest, read_manifest
 from shotseek.indexer.storage.store import Store
 from shotseek.search.examples.loading import load_example

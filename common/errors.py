@@ -1,6 +1,7 @@
 """The errors that users are meant to see, and telling whose fault the others are."""
 
 import errno
+import re
 import time
 from pathlib import Path
 
@@ -15,13 +16,13 @@ class BugError(ShotseekError):
     """A fault of Shotseek's own, whose traceback has been written to a log."""
 
 
-def log_bug(log: Path, what: str, traceback: str) -> BugError:
+def log_bug(log: Path, what: str, traceback: str, culprit: str = "Shotseek") -> BugError:
     """Add a traceback to a log. Returns the error to show, in which `what` says what could not be done."""
-    summary = traceback.strip().splitlines()[-1]
+    summary = re.sub(r"^shotseek[\w.]*: ", "", traceback.strip().splitlines()[-1])
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
         file.write(f"{time.strftime('%F %T')} {what}\n{traceback}\n")
-    return BugError(f"{what} because of a bug in Shotseek ({summary}): please report it, with the traceback in {log}")
+    return BugError(f"{what} because of a bug in {culprit} ({summary}): please report it, with the traceback in {log}")
 
 
 def is_machines_fault(error: BaseException) -> bool:

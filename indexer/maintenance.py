@@ -7,25 +7,19 @@ from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
-from shotseek.indexer.derived.clusters import cluster_tracks
 from shotseek.indexer.derived.publish import publish
-from shotseek.indexer.derived.snapshot import Snapshot
-from shotseek.indexer.media.suffixes import SUBTITLE_SUFFIXES
+from shotseek.indexer.derived.repair import purge_dropped, repair
+from shotseek.indexer.extractors.faces.clusters import cluster_tracks
+from shotseek.indexer.extractors.faces.extractor import FaceExtractor
 from shotseek.indexer.people.corrections import secure_names
+from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.storage.edits import read_edits
-from shotseek.indexer.storage.folders import is_sound
-from shotseek.indexer.storage.manifest import (
-    MANIFEST,
-    Derived,
-    Manifest,
-    Source,
-    read_manifest,
-    write_manifest,
-)
-from shotseek.indexer.storage.parts import PartSource, is_whole
+from shotseek.indexer.storage.folders import new_folder
+from shotseek.indexer.storage.manifest import Built, Manifest, Source, summary_inputs
+from shotseek.indexer.storage.manifest_file import MANIFEST, read_manifest, write_manifest
+from shotseek.indexer.storage.parts import PartSource
 from shotseek.indexer.storage.places import paths_under
 from shotseek.indexer.storage.store import Store
-from shotseek.indexer.subtitles.sidecars import sidecars
 
 
 @dataclass(frozen=True)
@@ -34,7 +28,7 @@ class Checkup:
     rebuilt: bool
     """Whether derived files were damaged, and have been made again."""
     lost: list[str]
-    """Files whose parts were damaged. They are out of the index until they are indexed again."""
+    """Files whose parts were damaged. What those held is out of the search until the files are indexed again."""
     absent: list[str]
     """Files that are not where they were. They stay searchable."""
     unfinished: list[str]
@@ -52,18 +46,23 @@ def remove(store: Store, places: Sequence[Path], *, offline_only: bool = False) 
             live,
             sources=[source for source in live.sources if source.path not in gone],
             lost=[source for source in live.lost if source.path not in gone],
-            skipped=_skipped_without(live.skipped, gone),
+            skipped={path: reason for path, reason in live.skipped.items() if path not in gone},
             left_out=_left_out_without(live.left_out, [] if offline_only else places),
         )
         secure_names(store, live, wanted.sources)
         store.error_log.unlink(missing_ok=True)  # it names files
         with store.discarding(_unfinished_work_on(gone, leaving, unlisted)):
-            # In a small index, what was learned says much about each file, so it is learned again.
-            publish(store, replace(live, derived=replace(live.derived, provisional=True)), wanted)
+            publish(store, _with_provisional_training(live), wanted)
     for source in wanted.sources:
         if source.displaced_from in gone:
             notify(f"Earlier footage from {source.displaced_from} stays. To remove it too, name {source.path}")
     return sorted(gone)
+
+
+def _with_provisional_training(live: Manifest) -> Manifest:
+    """In a small index, what was learned says much about each file, so it is learned again when one is removed."""
+    training = {channel: replace(each, provisional=True) for channel, each in live.derived.training.items()}
+    return replace(live, derived=replace(live.derived, training=training))
 
 
 def _paths_to_remove(
@@ -78,16 +77,6 @@ def _paths_to_remove(
     meant = {path for place in places for path in paths_under(known, place)}
     candidates = [source for source in sources if source.path in meant or source.displaced_from in meant]
     return {source.path for source in candidates if not source.file.exists()}
-
-
-def _skipped_without(skipped: dict[str, str], gone: set[str]) -> dict[str, str]:
-    """Without the entries of these files, and of their subtitles, whose names begin as theirs do."""
-    beginnings = tuple(f"{Path(path).with_suffix('')}." for path in gone)
-    subtitles = {
-        path for path in skipped if Path(path).suffix.lower() in SUBTITLE_SUFFIXES and path.startswith(beginnings)
-    }
-    subtitles |= {str(file) for path in gone if skipped for file in sidecars(Path(path))}
-    return {path: reason for path, reason in skipped.items() if path not in gone and path not in subtitles}
 
 
 def _left_out_without(left_out: dict[str, dict[str, int]], places: Sequence[Path]) -> dict[str, dict[str, int]]:
@@ -113,13 +102,14 @@ def check(store: Store) -> Checkup:
     """Read every file against its checksum, and rebuild the derived ones that fail."""
     with store.writing():
         read_edits(store)
-        live = read_manifest(store.folder)
-        now, rebuilt = _repair(store, live, since=0)
+        live = purge_dropped(store, read_manifest(store.folder))
+        repaired = repair(store, live, since=0)
+        now = repaired.manifest
         unlisted = store.unlisted_parts(now)
     return Checkup(
         parts=len({name for source in live.sources for name in source.all_parts}),
-        rebuilt=rebuilt,
-        lost=sorted(source.path for source in now.lost),
+        rebuilt=repaired.rebuilt,
+        lost=sorted({source.path for source in now.lost}.union(repaired.damaged)),
         absent=[source.path for source in now.sources if not source.is_online()],
         unfinished=sorted({source.path for held in unlisted.values() for source in held}),
     )
@@ -127,52 +117,26 @@ def check(store: Store) -> Checkup:
 
 def mended(store: Store) -> Manifest:
     """The manifest, after repairing what shows without reading it all: files that have gone, or been written to."""
-    live = read_manifest(store.folder)
-    now, rebuilt = _repair(store, live, since=(store.folder / MANIFEST).stat().st_mtime_ns)
-    if rebuilt:
+    last_published = (store.folder / MANIFEST).stat().st_mtime_ns
+    repaired = repair(store, purge_dropped(store, read_manifest(store.folder)), since=last_published)
+    if repaired.rebuilt:
         notify("The index's search files were damaged, and have been rebuilt.")
-    for source in now.lost[len(live.lost) :]:
-        notify(f"The descriptors of {source.path} were damaged, so it has to be indexed again.")
-    return now
+    for path in repaired.damaged:
+        notify(f"Descriptors of {path} were damaged, so it has to be indexed again.")
+    return repaired.manifest
 
 
 def recluster(store: Store, method: str, people: int | None) -> None:
+    """Cluster all tracks anew by this method. `people` is for the methods that must be told how many there are."""
     with store.writing():
         live = mended(store)
-        clusters = cluster_tracks(Snapshot(store, live), method, people)
-        manifest = replace(live, derived=replace(live.derived, clusters=clusters))
+        if FaceExtractor.name not in live.extractors or not live.sources:
+            raise ShotseekError("the index holds no faces: `shotseek index --add faces` describes them")
+        identity = FaceExtractor(**live.extractors[FaceExtractor.name].settings).identity
+        with new_folder(store, f"summary-{identity.name}") as folder:
+            cluster_tracks(Snapshot(store, live), identity.threshold, folder, method=method, people=people)
+        clusters = Built(folder.name, summary_inputs(live.derived.shards, identity.name))
+        derived = replace(live.derived, summaries=live.derived.summaries | {identity.name: clusters})
+        manifest = replace(live, derived=derived)
         write_manifest(store.folder, manifest)
         store.sweep_derived(manifest)
-
-
-def _repair(store: Store, live: Manifest, since: int) -> tuple[Manifest, bool]:
-    """Publish an index without damage, trusting files last written before `since` (in nanoseconds).
-
-    Also says whether derived files had to be rebuilt.
-    """
-    parts = {name for source in live.sources for name in source.all_parts}
-    bad = {name for name in parts if not is_whole(store.part(name), since)}
-    unsound = {name for name in live.derived.folders if not is_sound(store.derived(name), since)}
-    if not bad and not unsound:
-        return live, False
-    lost = [source for source in live.sources if not bad.isdisjoint(source.all_parts)]
-    trusted = replace(live, derived=_without(live.derived, unsound))
-    wanted = replace(
-        live,
-        sources=[source for source in live.sources if bad.isdisjoint(source.all_parts)],
-        lost=live.lost + lost,
-        skipped=live.skipped | {source.path: f"{source.path} had a damaged part: index it again" for source in lost},
-    )
-    for name in bad:  # first, since a missing part is found again after a kill, and a damaged one would be left
-        store.part(name).unlink(missing_ok=True)
-    return publish(store, trusted, wanted), bool(unsound)
-
-
-def _without(derived: Derived, unsound: set[str]) -> Derived:
-    """What can still be used, when these folders cannot."""
-    if derived.training in unsound:
-        return Derived()
-    shards = [shard for shard in derived.shards if shard.folder not in unsound]
-    whole = len(shards) == len(derived.shards) and derived.clusters not in unsound
-    shards = [replace(shard, text="") if shard.text in unsound else shard for shard in shards]
-    return replace(derived, shards=shards, clusters=derived.clusters if whole else "")

@@ -1,30 +1,41 @@
-"""The settings that decide what an index stores. Parts made under different settings never share an index."""
+"""What the user has chosen for an index. Each extractor takes its own settings from these."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+STILL_FACTOR = 1.6
+"""Stills are described at this many times the resolution. A still is seen once, and a shot again and again."""
 
 
 @dataclass(frozen=True)
 class Settings:
     profile: str = "default"
     resolution: int = 640
-    """Longer side, in pixels, at which video is described. Stills get `STILL_FACTOR` times as much."""
+    """The longer side, in pixels, at which video is described."""
     detector: str = "yunet"
     """A built-in face detector, or the name of a model file that the index keeps."""
     face_model: str | None = "sface"
     """The built-in "sface", an ONNX file that the index keeps, or None for the classical descriptors alone."""
     dinov2: bool = True
+    """Whether the profile uses DINOv2, and it could be had."""
     selector: str = "quality"
     faces_per_track: int | None = None
     """None lets the number follow the track's length."""
-    lacking: str = field(default="", compare=False, repr=False)
-    """The names of the models that were wanted and could not be had."""
+    lacking: tuple[str, ...] = ()
+    """The models that the profile uses and that could not be had. Each run looks for them again."""
+    added: tuple[str, ...] = ()
+    """The extractors that the user has added to the profile's."""
+    dropped: tuple[str, ...] = ()
+    """Those that the user has taken away."""
 
     @property
     def classic(self) -> bool:
         return self.profile == "classic"
 
+    @property
+    def structure(self) -> tuple[int, bool]:
+        """All that decides the keyframes. If it changes, every extractor's work is void."""
+        return self.resolution, self.classic
 
-STILL_FACTOR = 1.6  # a still is seen once, where a shot is seen again and again
 
 PROFILES = {
     "default": Settings(),

@@ -1,38 +1,58 @@
 """From ranked shots to hits: where and when each matched, and what was said there."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
 from shotseek.common.arrays import Array
 from shotseek.indexer.media.timecode import source_timecode
+from shotseek.indexer.reading.snapshot import Snapshot
+from shotseek.indexer.subtitles.cues import Quote
 from shotseek.search.results import Hit
+from shotseek.search.scoring.evidence import Moment
 from shotseek.search.scoring.fusion import Fusion
-from shotseek.search.session import State
-from shotseek.search.words import Quotes
 
 
-def hits_of(
-    state: State, shots: Array, scores: Array, sure: Array, shares: dict[str, Array], lead: Fusion | None, words: str
-) -> list[Hit]:
-    index, quotes, hits = state.index, Quotes(state.index, words), []
-    table = index.catalogue.shots
-    moments = lead.moments(shots.tolist()) if lead else [None] * len(shots)
-    for rank, (shot, moment) in enumerate(zip(shots.tolist(), moments, strict=True), 1):
-        source, start, end = index.source_of(shot), float(table["start"][shot]), float(table["end"][shot])
-        speech, spoken = quotes.of(shot) if words else ([], None)
-        time = moment.time if moment else start if spoken is None else spoken
-        box = source.in_pixels(moment.box.tolist()) if moment and moment.box is not None else None
-        hits.append(
-            Hit(
-                rank,
-                table["id"][shot].decode(),
-                float(scores[shot]),
-                source.file,
-                start,
-                end,
-                time,
-                box if box and box.w and box.h else None,
-                bool(sure[shot]),
-                {name: float(share[shot]) for name, share in shares.items()},
-                source.timecode and source_timecode(source.timecode, source.frame_rate, time),
-                speech,
-            )
-        )
-    return hits
+@dataclass
+class Ranking:
+    """A topic's verdict on every shot. Each array is (shots,)."""
+
+    scores: Array
+    allowed: Array
+    confident: Array
+    shares: dict[str, Array] = field(default_factory=dict)
+    """What each channel gave to the scores."""
+    lead: Fusion | None = None
+    """That of the first target, which says where a shot matched."""
+    quote: Callable[[int], Quote] | None = None
+
+
+def hits_of(index: Snapshot, shots: Array, ranking: Ranking) -> list[Hit]:
+    """`shots` are numbers, the best first."""
+    numbers = shots.tolist()
+    moments = ranking.lead.moments(numbers) if ranking.lead else [None] * len(numbers)
+    placed = zip(numbers, moments, strict=True)
+    return [_hit(index, rank, shot, moment, ranking) for rank, (shot, moment) in enumerate(placed, 1)]
+
+
+def _hit(index: Snapshot, rank: int, shot: int, moment: Moment | None, ranking: Ranking) -> Hit:
+    shots = index.catalogue.shots
+    source = index.source_of(shot)
+    start = float(shots["start"][shot])
+    quote = ranking.quote(shot) if ranking.quote else Quote([], None)
+    if moment is None:
+        moment = Moment(start if quote.time is None else quote.time, None)
+    box = None if moment.box is None else source.in_pixels(moment.box.tolist())
+    return Hit(
+        rank=rank,
+        shot=shots["id"][shot].decode(),
+        score=float(ranking.scores[shot]),
+        path=source.file,
+        start=start,
+        end=float(shots["end"][shot]),
+        time=moment.time,
+        box=box if box and box.w and box.h else None,
+        confident=bool(ranking.confident[shot]),
+        channels={name: float(share[shot]) for name, share in ranking.shares.items()},
+        timecode=source.timecode and source_timecode(source.timecode, source.frame_rate, moment.time),
+        speech=quote.pieces,
+    )

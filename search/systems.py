@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from shotseek.common.arrays import Array
-from shotseek.indexer.channels.channel import Channel
-from shotseek.search.scoring import normalising
+from shotseek.indexer.evidence.channel import Channel
+from shotseek.search import normalising
 from shotseek.search.topics.topic import TopicType
 
 
@@ -15,24 +16,28 @@ class Recipe:
     """By channel. The recipe applies where the index has its first channel, and the examples suit that."""
     expansion: Mapping[str, float] = field(default_factory=dict)
     """The weights of the channels that are asked again, with the first hits as examples."""
-    diffusion: float = 0.0
-    """The weight of what the first hits then pass on to their likes."""
+    diffusion: Mapping[str, float] = field(default_factory=dict)
+    """The weights of the channels by which the first hits then pass their scores on to their likes."""
 
 
 @dataclass(frozen=True)
 class System:
     recipes: Mapping[TopicType, tuple[Recipe, ...]]
-    """For each type, the first that applies is used. The last always does."""
-    normalised: Callable[[Channel, Array, Array], Array]
-    """From a channel's (examples, shots) scores, and the examples' says, to the scores that are weighed."""
-    boldness: float = 0.0
+    """For each type, the first that applies is used. If none does, the last is."""
+    normalised: Callable[[Channel[Any], Array, Array], Array]
+    """From a channel's (examples, shots) scores, and the examples' weights, to the scores that are weighed."""
+    confidence_gain: float = 0.0
     """How much a channel's weight grows with its confidence on this query."""
+    admits_plugins: bool = False
+    """Whether channels that are in no recipe join with weights of their own."""
     masked: bool = True
+    """Whether an example's mask is heeded."""
     masks_people: bool = False
     """Whether people are taken out of the examples of a place."""
     reads_text: bool = False
     """Whether a topic's description is looked for in the subtitles."""
     norm: int = 1
+    """Of the classical distances: 1 for L1, 2 for L2."""
     keyframe_rate: float | None = None
     """Keyframes a second, at most."""
     most_keyframes: int | None = None
@@ -40,8 +45,10 @@ class System:
 
 
 # Fitted by benchmarks/fit_fusion.py.
-THING = Recipe({"whole": 5.7, "patches": 5.8, "sift": 8.5}, {"whole": 2.5, "patches": 9.5, "sift": 9.3}, 16.1)
-PLACE = Recipe({"whole": 9.4, "patches": 7.4, "sift": 5.7}, {"whole": 5.6, "patches": 4.6, "sift": 3.9}, 4.7)
+THING = Recipe(
+    {"whole": 5.7, "patches": 5.8, "sift": 8.5}, {"whole": 2.5, "patches": 9.5, "sift": 9.3}, {"whole": 16.1}
+)
+PLACE = Recipe({"whole": 9.4, "patches": 7.4, "sift": 5.7}, {"whole": 5.6, "patches": 4.6, "sift": 3.9}, {"whole": 4.7})
 PLAIN_THING = Recipe({"sift": 14.5, "rgb": 0.9, "colour": 1.0, "bow": 1.2}, {"sift": 10.6, "rgb": 1.8})
 PLAIN_PLACE = Recipe({"sift": 12.5, "rgb": 0.1, "colour": 2.0, "lbp": 3.0}, {"sift": 3.7, "rgb": 3.6})
 PERSON = Recipe({"face": 1.0})
@@ -68,7 +75,8 @@ SYSTEMS = {
             TopicType.LOCATION: (PLACE, PLAIN_PLACE),
         },
         normalising.calibrated,
-        boldness=1.0,
+        confidence_gain=1.0,
+        admits_plugins=True,
         masks_people=True,
         reads_text=True,
     ),

@@ -1,9 +1,14 @@
 """`shotseek shots` and `info`."""
 
+from typing import TYPE_CHECKING
+
 from shotseek.cli.options import DEFAULT_INDEX, AsJson, IndexFolder, ModelFolder
 from shotseek.cli.output import print_json, print_table
 from shotseek.common.clock import clock
 from shotseek.common.text import tally
+
+if TYPE_CHECKING:
+    from shotseek.records import ExtractorInfo
 
 
 def shots(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: ModelFolder = None) -> None:
@@ -32,6 +37,7 @@ def info(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: Mo
         ("videos", f"{facts.videos:,} ({clock(facts.seconds)})"),
         *((name, f"{getattr(facts, name):,}") for name in ("stills", "shots", "keyframes", "tracks")),
         ("settings", ", ".join(f"{name}={value}" for name, value in facts.settings.items() if value is not None)),
+        *(("extractor", _described(name, extractor)) for name, extractor in facts.extractors.items()),
         ("channels", ", ".join(facts.channels)),
         ("models", ", ".join(facts.models) or "none"),
         *([("notice", facts.notice)] if facts.notice else []),
@@ -42,3 +48,8 @@ def info(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: Mo
         *([("left out", tally(facts.left_out))] if facts.left_out else []),
     ]
     print_table((), rows)
+
+
+def _described(name: str, extractor: "ExtractorInfo") -> str:
+    facts = f"{name}: {extractor.files:,} of {extractor.of_files:,} files, {extractor.bytes / 1e6:,.1f} MB"
+    return f"{facts}; not used, since {extractor.problem}" if extractor.problem else facts

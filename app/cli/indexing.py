@@ -14,8 +14,12 @@ from shotseek.common.text import tally
 
 
 def index(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Videos, stills and folders of them.")],
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="PATH", help="Videos, stills and folders. With none, those indexed.")
+    ] = None,
     index: IndexFolder = DEFAULT_INDEX,
+    add: Annotated[list[str] | None, typer.Option(metavar="NAME,...", help="Add these extractors.")] = None,
+    drop: Annotated[list[str] | None, typer.Option(metavar="NAME,...", help="Delete these extractors' data.")] = None,
     shots: Annotated[Path | None, typer.Option(metavar="FILE|DIR", help="Take the shots from this table.")] = None,
     collection: Annotated[Path | None, typer.Option(metavar="FILE", help="The XML that maps its ids to files.")] = None,
     profile: Annotated[
@@ -46,8 +50,10 @@ def index(
 
     with _progress() as advance:
         summary = build_index(
-            paths,
+            paths or (),
             index,
+            add=add or (),
+            drop=drop or (),
             shots=shots,
             collection=collection,
             profile=profile,
@@ -75,6 +81,9 @@ def index(
         f"{len(summary.skipped):,} skipped). {index} holds {counted(info.shots, 'shot')} and "
         f"{counted(info.tracks, 'face track')} in {info.bytes / 1e6:,.1f} MB."
     )
+    for name, extractor in info.extractors.items():
+        if extractor.files < extractor.of_files:
+            tell(f"{name} covers {extractor.files:,} of {extractor.of_files:,} files. Run again with the others there.")
     if summary.left_out:
         tell(f"Left out, as not read: {tally(summary.left_out)}.")
     raise typer.Exit(1 if summary.skipped else 0)
@@ -88,13 +97,17 @@ def _progress() -> Iterator[Callable[[float], None]]:
 
     console = Console(stderr=True)
     bar = Progress(console=console, transient=True, speed_estimate_period=600, disable=not console.is_terminal)
-    task, tenths = bar.add_task("Indexing", total=1), 0
+    task = bar.add_task("Indexing", total=1)
+    reported_tenths = 0
 
     def advance(share: float) -> None:
-        nonlocal tenths
+        nonlocal reported_tenths
         bar.update(task, completed=share, description="Indexing" if share < 0.999 else "Finishing")
-        if not console.is_terminal and tenths < (tenths := int(share * 10)) < 10:
-            tell(f"{share:.0%} done, about {clock(round((bar.tasks[0].elapsed or 0) * (1 / share - 1)))[:-2]} left")
+        tenths = int(share * 10)
+        if not console.is_terminal and reported_tenths < tenths < 10:
+            seconds_left = round((bar.tasks[0].elapsed or 0) * (1 / share - 1))
+            tell(f"{share:.0%} done, about {clock(seconds_left).removesuffix('.0')} left")
+        reported_tenths = tenths
 
     try:
         with bar:
@@ -124,7 +137,7 @@ def check(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: M
     if as_json:
         print_json([checkup])
     for path in checkup.lost:
-        tell(f"Damaged: the descriptors of {path}. It is out of the index until `shotseek index` is run on it again.")
+        tell(f"Damaged: descriptors of {path}. They are out of the search until `shotseek index` makes them again.")
     if checkup.absent:
         tell(f"Not found, but still searchable: {counted(len(checkup.absent), 'file')}, such as {checkup.absent[0]}")
     if checkup.unfinished:

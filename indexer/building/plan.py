@@ -1,71 +1,127 @@
-"""From an inventory to the work of a run: which files to describe, under which ids and with which shot tables."""
+"""From an inventory to the work of a run: what each file lacks, under which ids and with which shot tables."""
 
 from dataclasses import dataclass, field, replace
 
 from shotseek.common.errors import ShotseekError
+from shotseek.indexer.building.configuration import Configuration
 from shotseek.indexer.building.file_identity import Inventory
 from shotseek.indexer.building.ids import Ids
-from shotseek.indexer.derived.gathering import listed_shots
-from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.evidence.extractor import Extractor, FileExtractor, SegmentExtractor
+from shotseek.indexer.reading.gathering import listed_shots
+from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.shots.tables import Listing, ShotTable
 from shotseek.indexer.storage.manifest import Manifest, Source
 from shotseek.indexer.storage.store import Store
 
 
+@dataclass(frozen=True)
+class Work:
+    """All that one file lacks."""
+
+    source: Source
+    """With the parts that stay."""
+    extractors: tuple[SegmentExtractor, ...]
+    readers: tuple[tuple[FileExtractor, str], ...]
+    """Each with its present `state` for this video."""
+    listing: Listing | None = None
+    """Its shot table, if its structure is to follow one."""
+
+    @property
+    def finds_structure(self) -> bool:
+        return not self.source.parts
+
+    @property
+    def decodes(self) -> bool:
+        return self.finds_structure or bool(self.extractors)
+
+
 @dataclass
 class Plan:
     sources: dict[str, Source]
-    """What the index knows, by stem, at the paths where the files are now."""
+    """What the index knows, by stem, at the paths where the files are now, and without evidence that is void."""
     lost: set[str]
-    """The stems of those that have no sound descriptors."""
+    """The stems of those that have no sound structure."""
     looked_at: set[str]
     """The paths of this run's files."""
     skipped: dict[str, str]
     """The reason, by path."""
-    pending: list[Source] = field(default_factory=list)
-    listings: dict[str, Listing] = field(default_factory=dict)
-    """The shot tables of videos, by stem."""
-    unchanged: int = 0
+    pending: list[Work] = field(default_factory=list)
+    unchanged: set[str] = field(default_factory=set)
+    """The paths of this run's files that need no decoding."""
 
 
 def make_plan(
-    store: Store, live: Manifest, inventory: Inventory, table: ShotTable | None, *, afresh: bool = False
+    store: Store, live: Manifest, inventory: Inventory, table: ShotTable | None, configuration: Configuration
 ) -> Plan:
-    """With `afresh`, no descriptor in the index will do, and every file is pending."""
     files = [*inventory.unchanged, *inventory.changed, *inventory.new]
+    kept = configuration.specs.keys() - configuration.voided(live)
     plan = Plan(
-        sources=dict(inventory.sources),
+        sources={stem: _with_only(source, kept) for stem, source in inventory.sources.items()},
         lost={source.stem for source in live.lost},
         looked_at={file.path for file in files} | inventory.unreadable.keys(),
         skipped=dict(inventory.unreadable),
     )
-    unchanged = {source.stem for source in inventory.unchanged} - plan.lost
+    extractors = list(configuration.runnable.values())
+    voids_structure = configuration.voids_structure(live)
+    described = {source.stem for source in inventory.unchanged} - plan.lost
     listings = {file.path: table.of(file.file) for file in files if table and not file.still}
     ids = Ids(inventory.sources.values(), _listed_ids(store, live, inventory))
     # Listed videos come first, so that it is the ids made from other files' names that give way.
     for file in sorted(files, key=lambda file: (listings.get(file.path) is None, file.file)):
         listing = listings.get(file.path)
-        source = replace(file, listing=listing.digest) if listing else file
-        if not source.stem:
-            source = replace(source, stem=ids.new_stem(source))
-        if table and not source.still:
-            source = replace(source, sample=table.is_sample(source.file))
-        is_described = source.stem in unchanged
+        source = _identified(_with_only(file, kept), listing, table, ids)
+        is_described = source.stem in described
         if is_described:
-            plan.sources[source.stem] = replace(file, sample=source.sample)
+            plan.sources[source.stem] = replace(source, listing=file.listing)
         try:
             if listing:
                 ids.claim(source, listing.ids)
-                plan.listings[source.stem] = listing
-            if is_described and not afresh and source.listing == file.listing:
-                plan.unchanged += 1
-                continue
-            if source.listing and not listing:
-                plan.listings[source.stem] = _stored_listing(store, source, is_described)
-            plan.pending.append(source)
+            if not is_described or voids_structure or source.listing != file.listing:
+                if source.listing and not listing:
+                    listing = _stored_listing(store, source, is_described)
+                source = replace(source, parts=[], evidence={}, readings=source.readings if is_described else {})
         except ShotseekError as error:
             plan.skipped[file.path] = str(error)
+            continue
+        work = replace(missing_work(source, extractors), listing=listing)
+        if work.decodes or work.readers:
+            plan.pending.append(work)
+        if not work.decodes:
+            plan.unchanged.add(file.path)
     return plan
+
+
+def missing_work(source: Source, extractors: list[Extractor]) -> Work:
+    """What these extractors have not yet made of a source, or not as they would now."""
+    readers = []
+    for extractor in extractors:
+        if isinstance(extractor, FileExtractor) and not source.still:
+            state = extractor.state(source)
+            reading = source.readings.get(extractor.name)
+            if reading is None or (reading.spec, reading.state) != (extractor.spec.key, state):
+                readers.append((extractor, state))
+    describers = [
+        each for each in extractors if isinstance(each, SegmentExtractor) and each.name not in source.evidence
+    ]
+    return Work(source, tuple(describers), tuple(readers))
+
+
+def _with_only(source: Source, extractors: set[str]) -> Source:
+    if extractors.issuperset(source.evidence) and extractors.issuperset(source.readings):
+        return source
+    return replace(
+        source,
+        evidence={name: parts for name, parts in source.evidence.items() if name in extractors},
+        readings={name: reading for name, reading in source.readings.items() if name in extractors},
+    )
+
+
+def _identified(file: Source, listing: Listing | None, table: ShotTable | None, ids: Ids) -> Source:
+    """The file with its stem, and with what the tables say of it."""
+    source = replace(file, listing=listing.digest) if listing else file
+    if not source.stem:
+        source = replace(source, stem=ids.new_stem(source))
+    return replace(source, sample=table.is_sample(source.file)) if table and not source.still else source
 
 
 def _listed_ids(store: Store, live: Manifest, inventory: Inventory) -> dict[str, str]:

@@ -5,41 +5,42 @@ import shlex
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
 from shotseek.common.text import tally
 from shotseek.features.models.runtime import Runtime
-from shotseek.indexer.building.choices import Choices, choose_settings, used_models
+from shotseek.indexer.building.configuration import Configuration, SettingsOverrides, configure
 from shotseek.indexer.building.file_identity import Inventory, take_inventory
+from shotseek.indexer.building.jobs import JobContext
 from shotseek.indexer.building.left_out import left_out_by, outside, totals
-from shotseek.indexer.building.machine import default_jobs
-from shotseek.indexer.building.plan import Plan, make_plan
+from shotseek.indexer.building.plan import Plan, make_plan, missing_work
 from shotseek.indexer.building.publisher import Publisher
 from shotseek.indexer.building.same_footage import CompareFootage
-from shotseek.indexer.building.schedule import Schedule, explain_failure
-from shotseek.indexer.building.tasks import Divider
-from shotseek.indexer.building.workers import DaskWorkers, LocalWorkers, Workers
-from shotseek.indexer.extraction.jobs import Survey
+from shotseek.indexer.building.tasks import TaskMaker, explain_failure
+from shotseek.indexer.evidence.models import LoadedModels
 from shotseek.indexer.maintenance import mended
 from shotseek.indexer.media.discovery import find_media
+from shotseek.indexer.scheduling.machine import default_jobs
+from shotseek.indexer.scheduling.scheduler import Task, run_tasks
+from shotseek.indexer.scheduling.workers import DaskWorkers, LocalWorkers, Workers
 from shotseek.indexer.settings import PROFILES
 from shotseek.indexer.shots.tables import ShotTable, read_shot_table
-from shotseek.indexer.storage.cues import READER_VERSION, with_embedded
-from shotseek.indexer.storage.manifest import Manifest, Source, write_manifest
+from shotseek.indexer.storage.manifest import Manifest, Source
+from shotseek.indexer.storage.manifest_file import write_manifest
 from shotseek.indexer.storage.store import Store
-from shotseek.indexer.toolkit import Toolkit
 
 
 @dataclass(frozen=True)
 class Request:
     paths: Sequence[Path]
+    """With none, the run only brings the files that the index has up to date."""
     shots: Path | None = None
     collection: Path | None = None
-    choices: Choices = field(default_factory=Choices)
+    overrides: SettingsOverrides = field(default_factory=SettingsOverrides)
     models: Path | None = None
     jobs: int | None = None
     scheduler: str | None = None
@@ -50,7 +51,7 @@ class Request:
             raise ShotseekError("give 1 job or more")
         if self.scheduler is None:  # else the device is the workers' to have
             Runtime(self.device).check()
-        self.choices.check(self.models)
+        self.overrides.check(self.models)
 
 
 @dataclass(frozen=True)
@@ -74,36 +75,44 @@ class Summary:
 
 
 def build(store: Store, request: Request, progress: Callable[[float], None]) -> Summary:
+    """`progress` is told the share of the work that is done."""
     began = time.monotonic()
     store.check_usable()
     request.check()
     table = read_shot_table(request.shots, request.collection) if request.shots or request.collection else None
     discovery = find_media(request.paths, store.folder)
     left_out = left_out_by(discovery)
-    if not discovery.files:
+    if request.paths and not discovery.files:
         places = ", ".join(map(str, request.paths))
         advice = (
             f"it holds only {tally(totals(left_out))}" if left_out else "check the path, and that its drive is there"
         )
         raise ShotseekError(f"there is no video or picture that can be read in {places}: {advice}")
-    with store.writing(create=True), ExitStack() as cleanup:
+    with store.writing(create=bool(request.paths)), ExitStack() as cleanup:
         if not store.exists:  # from here on, the folder is known to be ours
             write_manifest(store.folder, Manifest(PROFILES["plain"]))
         run = _Run(store, request, table, progress, cleanup)
-        run.note_left_out(left_out, discovery.folders)
         inventory = run.take_inventory(discovery.files)
         _report_displaced(inventory.displaced)
-        publisher = run.index(inventory)
+        publisher = run.describe(inventory)
+        publisher.left_out = outside(publisher.left_out, discovery.folders) | left_out
+        publisher.publish(final=True)
+        # After a change that was held back, the parts that were made for it stay for the next try.
+        if not run.is_held_back:
+            store.sweep_parts(publisher.live)
+    live = publisher.live
+    plan = publisher.plan
+    damaged_beside = {path: reason for path, reason in live.all_skipped.items() if path not in live.skipped}
     return Summary(
-        indexed=len(publisher.done),
-        unchanged=publisher.plan.unchanged,
-        skipped=publisher.plan.skipped,
-        damaged={source.path: source.damage for source in publisher.done if source.damage},
+        indexed=len(publisher.decoded),
+        unchanged=len(plan.unchanged),
+        skipped=plan.skipped | damaged_beside,
+        damaged={source.path: source.damage for source in publisher.decoded if source.damage},
         seconds=time.monotonic() - began,
-        out_of_date=[path for path in publisher.live.out_of_date if path in publisher.plan.skipped],
+        out_of_date=[path for path in live.out_of_date if path in plan.skipped],
         displaced=[source.path for source in inventory.displaced],
         left_out=totals(left_out),
-        subtitle_notices=publisher.new_subtitle_notices,
+        subtitle_notices=publisher.new_notices,
     )
 
 
@@ -118,131 +127,128 @@ class _Run:
         progress: Callable[[float], None],
         cleanup: ExitStack,
     ) -> None:
+        self.is_held_back = False
         self._store = store
         self._request = request
         self._table = table
         self._progress = progress
         self._cleanup = cleanup
+        self._started_workers: Workers | None = None
         self._live = mended(store)
-        had = self._live.settings if self._live.sources or self._live.lost else None
-        settings, notice = choose_settings(request.choices, had, store, request.models)
-        self._wanted = Manifest(settings, used_models(settings), notice)
-        self._changes_settings = had is not None and settings != had
+        self._wanted = configure(request.overrides, self._live, store, request.models)
 
-    @cached_property
-    def _workers(self) -> Workers:
-        """Started only if there is work for them."""
-        if self._request.scheduler:
-            return self._cleanup.enter_context(closing(DaskWorkers(self._request.scheduler)))
-        count = self._request.jobs or default_jobs(self._wanted.settings.resolution)
-        return self._cleanup.enter_context(closing(LocalWorkers(count)))
-
-    def note_left_out(self, left_out: dict[str, dict[str, int]], folders: list[Path]) -> None:
-        self._wanted = replace(self._wanted, left_out=outside(self._live.left_out, folders) | left_out)
-
-    def take_inventory(self, files: list[Path]) -> Inventory:
-        """New settings concern all the index's files, and not only those that were named."""
+    def take_inventory(self, named: list[Path]) -> Inventory:
+        """Of the named files, and of the index's other files that lack something."""
         known = [*self._live.sources, *self._live.lost]
-        if self._changes_settings:
-            named = {file.resolve() for file in files}
-            others = [source.file for source in known if source.file.exists() and source.file.resolve() not in named]
-            files = sorted({*files, *others})
+        paths = set(map(str, named))
+        others = [source for source in known if source.path not in paths]
+        if self._wanted.voids_structure(self._live) or self._wanted.voided(self._live) or not named:
+            lacking = [source.file for source in others if source.file.exists()]
+        else:
+            extractors = list(self._wanted.runnable.values())
+            work = (missing_work(source, extractors) for source in others)
+            lacking = [each.source.file for each in work if (each.decodes or each.readers) and each.source.is_online()]
+        named_files = {file.resolve() for file in named} if lacking else set()
+        files = sorted([*named, *(file for file in lacking if file.resolve() not in named_files)])
         return take_inventory(known, files, self._compare_footage)
 
-    def _compare_footage(self, pairs: Sequence[tuple[Source, Source]]) -> list[bool | ShotseekError]:
-        futures = [self._workers.submit(CompareFootage(self._store, old, new)) for old, new in pairs]
-        return [
-            explain_failure(self._store, new, error) if (error := future.exception()) else future.result()
-            for future, (_, new) in zip(futures, pairs, strict=True)
-        ]
-
-    def index(self, inventory: Inventory) -> Publisher:
-        """Describe and publish. New settings go live only if every file that the index has can be described again."""
-        if self._changes_settings and not self._has_all_files(inventory):
-            return self._with_old_settings(inventory, failures={})
-        plan = make_plan(self._store, self._live, inventory, self._table, afresh=self._changes_settings)
+    def describe(self, inventory: Inventory) -> Publisher:
+        """Make what is missing. Stored evidence is replaced only if every file that has it can be described again."""
+        publisher = self._publisher(inventory, self._wanted)
         if self._request.shots:
-            _report_unlisted(plan)
-        publisher = Publisher(self._store, self._live, self._wanted, plan)
-        if not self._is_held_back(plan):
-            if self._changes_settings:
-                notify("The settings or models have changed, so every file is described again. Search works meanwhile.")
-            self._describe(publisher, self._wanted)
-        if self._is_held_back(plan):
-            notify(
-                "The index keeps its settings, since not all of its files could be described again. "
-                "Mend or `shotseek remove` those, and run the same command: finished work is kept."
-            )
-            return self._with_old_settings(inventory, plan.skipped)
-        publisher.publish(final=True)
-        self._store.sweep_parts(publisher.live)
-        return publisher
+            _report_unlisted(publisher.plan)
+        if absent := [source.path for source in publisher.awaited if not source.file.exists()]:
+            self._refuse_or_report_absent(absent[0])
+            return self._describe_held_back(inventory, failures={})
+        if not any(source.path in publisher.plan.skipped for source in publisher.awaited):
+            if publisher.replaces_evidence:
+                notify(f"{self._change} changed, so every file is described again. Search works meanwhile.")
+            self._work_through(publisher, self._wanted)
+        if not publisher.awaited:
+            return publisher
+        notify(
+            "The index keeps its settings, since not all of its files could be described again. "
+            "Mend or `shotseek remove` those, and run the same command: finished work is kept."
+        )
+        return self._describe_held_back(inventory, publisher.plan.skipped)
 
-    def _has_all_files(self, inventory: Inventory) -> bool:
-        """If not, and the user has asked for the new settings, that is an error."""
-        absent = next((source.path for source in inventory.sources.values() if not source.file.exists()), None)
-        if absent is None:
-            return True
-        problem = f"new settings or models need every file again, and {absent} is not there"
-        if self._request.choices.change(self._live.settings):
+    @property
+    def _change(self) -> str:
+        if self._wanted.voids_structure(self._live):
+            return "The keyframes' settings have"
+        return f"The settings, code or models of {' and '.join(sorted(self._wanted.voided(self._live)))} have"
+
+    def _refuse_or_report_absent(self, path: str) -> None:
+        """It is an error only if the user has asked for the change."""
+        problem = f"new settings or models need every file again, and {path} is not there"
+        if self._request.overrides.differ_from(self._live.settings):
             raise ShotseekError(f"{problem}: bring it back, or `shotseek remove` it")
-        notify(f"Keeping the index's settings: {problem}.")
-        return False
+        names = ",".join(sorted(self._wanted.voided(self._live)))
+        notify(f"Keeping the index's settings: {problem}. To go on without it, use --drop {names}, then --add {names}.")
 
-    def _is_held_back(self, plan: Plan) -> bool:
-        searchable = (source for stem, source in plan.sources.items() if stem not in plan.lost)
-        return self._changes_settings and any(source.path in plan.skipped for source in searchable)
-
-    def _with_old_settings(self, inventory: Inventory, failures: dict[str, str]) -> Publisher:
-        """Take in the new and changed files all the same. Parts made under the new settings stay for the next try."""
-        kept = Manifest(self._live.settings, self._live.model_hashes, self._live.notice, left_out=self._wanted.left_out)
-        plan = make_plan(self._store, self._live, inventory, self._table)
-        plan.pending = [source for source in plan.pending if source.path not in failures]
-        plan.unchanged -= sum(source.path in failures for source in inventory.unchanged)
+    def _describe_held_back(self, inventory: Inventory, failures: dict[str, str]) -> Publisher:
+        """Take in new and changed files, and new extractors, all the same."""
+        self.is_held_back = True
+        configuration = self._wanted.holding_back(self._live, self._request.overrides.drop)
+        publisher = self._publisher(inventory, configuration)
+        plan = publisher.plan
+        plan.pending = [work for work in plan.pending if work.source.path not in failures]
+        plan.unchanged -= failures.keys()
         plan.skipped |= failures
-        publisher = Publisher(self._store, self._live, kept, plan)
-        self._describe(publisher, kept)
-        publisher.publish(final=True)
+        self._work_through(publisher, configuration)
         return publisher
 
-    def _read_subtitles_again(self, plan: Plan) -> None:
-        """Of the videos whose streams an earlier version of Shotseek has read."""
-        pending = {source.stem for source in plan.pending} | plan.lost
-        videos = [source for stem, source in plan.sources.items() if not source.still and stem not in pending]
-        outdated = [video for video in videos if video.subtitle_reader < READER_VERSION and video.is_online()]
-        for video, future in [(video, self._workers.submit(Survey(video))) for video in outdated]:
-            if error := future.exception():
-                plan.skipped[video.path] = str(explain_failure(self._store, video, error))
-            else:
-                plan.sources[video.stem] = with_embedded(self._store, video, future.result()[2])
+    def _publisher(self, inventory: Inventory, configuration: Configuration) -> Publisher:
+        plan = make_plan(self._store, self._live, inventory, self._table, configuration)
+        return Publisher(self._store, self._live, configuration, plan)
 
-    def _describe(self, publisher: Publisher, wanted: Manifest) -> None:
-        plan = publisher.plan
-        if wanted.notice:
-            notify(wanted.notice)
-        self._read_subtitles_again(plan)
-        if not plan.pending:
-            return
-        toolkit = Toolkit(wanted.settings, self._store.own_models, self._request.models, Runtime(self._request.device))
-        replace(toolkit, runtime=Runtime()).load()  # fetch and prepare each model once, not in every worker
-        schedule = Schedule(Divider(self._store, toolkit, plan.listings), plan.pending)
-        for step in schedule.run(self._workers):
-            for source in step.done:
-                publisher.add(source)
-            for source, reason in step.failed:
-                # With a drive pulled out, every other file would fail too, and all for nothing.
-                if publisher.changes_settings and source.stem in plan.sources and not source.file.exists():
-                    raise ShotseekError(
-                        f"{source.path} has gone, so the index keeps its settings: bring it back, and resume"
-                    )
-                plan.skipped[source.path] = reason
-            self._progress(schedule.share_done)
-            publisher.publish_if_due(schedule.share_done)
+    def _work_through(self, publisher: Publisher, configuration: Configuration) -> None:
+        if configuration.notice:
+            notify(configuration.notice)
+        for name in configuration.specs.keys() - configuration.runnable.keys():
+            notify(f"New files get no {name}: its plug-in is missing, or its stored descriptors are outdated.")
+        pending = publisher.plan.pending
+        models = partial(LoadedModels, self._store.own_models, self._request.models)
+        # Each model is fetched and prepared once here, and not in every worker.
+        for extractor in {extractor for work in pending for extractor in work.extractors}:
+            extractor.load(models(Runtime()))
+        context = JobContext(self._store, configuration.settings, models(Runtime(self._request.device)))
+        maker = TaskMaker(context, pending, publisher)
+        for _ in run_tasks(maker.first_tasks(), self._workers):
+            self._progress(maker.share_done)
+            publisher.publish_if_due(maker.share_done)
+
+    def _compare_footage(self, pairs: Sequence[tuple[Source, Source]]) -> list[bool | ShotseekError]:
+        verdicts: dict[str, bool | ShotseekError] = {}
+
+        def comparison(old: Source, new: Source) -> Task:
+            def record(outcome: bool | BaseException) -> Sequence[Task]:
+                verdicts[old.stem] = (
+                    outcome if isinstance(outcome, bool) else explain_failure(self._store, new, outcome)
+                )
+                return []
+
+            return Task(lambda: CompareFootage(self._store, old, new), record, record)
+
+        for _ in run_tasks([comparison(old, new) for old, new in pairs], self._workers):
+            self._progress(0)
+        return [verdicts[old.stem] for old, _ in pairs]
+
+    def _workers(self) -> Workers:
+        if self._started_workers is None:
+            if self._request.scheduler:
+                workers: Workers = DaskWorkers(self._request.scheduler)
+            else:
+                workers = LocalWorkers(self._request.jobs or default_jobs(self._wanted.settings.resolution))
+            self._started_workers = self._cleanup.enter_context(closing(workers))
+        return self._started_workers
 
 
 def _report_unlisted(plan: Plan) -> None:
-    unlisted = [source.path for source in plan.pending if not source.still and not source.listing]
-    if unlisted and not plan.listings:
+    videos = [work for work in plan.pending if work.finds_structure and not work.source.still]
+    unlisted = [work.source.path for work in videos if not work.listing]
+    is_any_listed = len(unlisted) < len(videos) or any(source.listing for source in plan.sources.values())
+    if unlisted and not is_any_listed:
         raise ShotseekError("the shot table lists none of these videos: check --shots and --collection")
     if unlisted:
         notify(f"The shot table does not list {len(unlisted)} of the videos, such as {unlisted[0]}. Detecting theirs.")

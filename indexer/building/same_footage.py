@@ -13,11 +13,13 @@ import numpy as np
 from shotseek.common.arrays import Array, Picture
 from shotseek.common.errors import ShotseekError
 from shotseek.features.pictures import decode_jpeg, read_reduced
-from shotseek.indexer.extraction.jobs import SLOWEST_DISK, THUMBNAIL_SIDE, Alive
+from shotseek.indexer.building.jobs import SLOWEST_DISK
 from shotseek.indexer.media.video import decode, probe
+from shotseek.indexer.scheduling.process import Heartbeat
 from shotseek.indexer.storage.manifest import Source
 from shotseek.indexer.storage.parts import read_jpegs, read_tables
 from shotseek.indexer.storage.store import Store
+from shotseek.indexer.structure.segments import THUMBNAIL_SIDE
 
 PARTS_SAMPLED = 6
 THUMBNAILS_A_PART = 4
@@ -53,8 +55,8 @@ class CompareFootage:
     old: Source
     new: Source
 
-    def __call__(self, alive: Alive) -> bool:
-        alive(self.new.size / SLOWEST_DISK)
+    def __call__(self, heartbeat: Heartbeat) -> bool:
+        heartbeat(self.new.size / SLOWEST_DISK)
         thumbnails = dict(self._thumbnails())
         if self.new.still:
             picture, _ = read_reduced(self.new.file, THUMBNAIL_SIDE)
@@ -65,7 +67,7 @@ class CompareFootage:
             frames = decode(video, max(0, time - SAME_MOMENT), time + SAME_MOMENT) if time < video.duration else ()
             if nearby := [agreement(old, frame.picture(THUMBNAIL_SIDE)) for frame in frames]:
                 shares.append(max(nearby))
-            alive(0)
+            heartbeat(0)
         is_as_long = self.old.still or abs(video.duration - self.old.duration) <= SAME_MOMENT
         return bool(shares) and bool(
             np.mean(shares) >= (MIN_AGREEMENT if is_as_long else MIN_AGREEMENT_OF_OTHER_LENGTH)

@@ -1,124 +1,186 @@
-"""Dividing pending files into segments, and putting each file together again from its parts."""
+"""Turning a plan into tasks for the scheduler, and their parts back into described files."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Protocol
 
-import numpy as np
-
-from shotseek.common.errors import ShotseekError
-from shotseek.indexer.extraction.jobs import Job, Stills, Stretch, Survey
+from shotseek.common.errors import ShotseekError, log_bug
+from shotseek.indexer.building.jobs import JobContext, Outputs, PluginError, SegmentJob, StillsJob, SurveyJob
+from shotseek.indexer.building.plan import Work
+from shotseek.indexer.building.spans import spans_of
+from shotseek.indexer.evidence.extractor import SegmentExtractor
 from shotseek.indexer.media.video import Video
-from shotseek.indexer.shots.cuts import CONTEXT
-from shotseek.indexer.shots.tables import ListedShot, Listing
-from shotseek.indexer.storage.cues import with_embedded
+from shotseek.indexer.scheduling.process import JobBugError
+from shotseek.indexer.scheduling.scheduler import Task
 from shotseek.indexer.storage.manifest import Source
+from shotseek.indexer.storage.names import digest
 from shotseek.indexer.storage.parts import read_sources
-from shotseek.indexer.storage.store import Store, digest
-from shotseek.indexer.subtitles.cues import Subtitles
-from shotseek.indexer.toolkit import Toolkit
+from shotseek.indexer.storage.store import Store
+from shotseek.indexer.structure.segments import STRUCTURE_VERSION, Span
 
-SEGMENT = 75.0  # seconds: long enough that seeking costs little, short enough to share out and to lose
-FEW_SEGMENTS, SHORTEST_SEGMENT = 4, 15.0  # a short video is divided too, so that one clip has several cores
-BATCH = 24  # stills
-STILL_COST = 40_000  # a still takes about as long as this many bytes of video
-
-Sequel: TypeAlias = Sequence["Task | Source"]
-"""What a finished job leads to: further tasks, and files that are now done."""
+BATCH = 24
+"""So many stills make one segment."""
+STILL_COST = 40_000
+"""For the progress bar: a still takes about as long as this many bytes of video."""
 
 
-@dataclass(frozen=True)
-class Task:
-    job: Job
-    sources: Sequence[Source]
-    then: Callable[[Any], Sequel]
-    """Takes the job's result."""
-    part: Path | None = None
-    """What the job writes. If that is there already, the job need not run."""
-    cost: float = 0
+class Outcomes(Protocol):
+    def finished(self, work: Work, source: Source) -> None:
+        """`source` has all the parts that the work was to make."""
+
+    def failed(self, work: Work, reason: str) -> None: ...
 
 
-def cost(source: Source) -> float:
-    """The work of describing a file, for the progress bar."""
-    return STILL_COST if source.still else source.size
+class TaskMaker:
+    """Makes the tasks of one plan, and tells `outcomes` how each file ends."""
+
+    def __init__(self, context: JobContext, pending: Sequence[Work], outcomes: Outcomes) -> None:
+        self._context = context
+        self._store = context.store
+        self._pending = pending
+        self._outcomes = outcomes
+        self._failed: set[str] = set()
+        self._costs_left = {work.source.stem: _cost(work) for work in pending}
+        self._total_cost = sum(self._costs_left.values())
+        self._spent = 0.0
+
+    @property
+    def share_done(self) -> float:
+        return min(1, round(self._spent / self._total_cost, 9)) if self._total_cost else 1
+
+    def first_tasks(self) -> Iterator[Task]:
+        """Stills that have their structure go by their stored batches, so that the new parts are in step with those."""
+        groups: dict[object, list[Work]] = defaultdict(list)
+        for work in self._pending:
+            if work.source.still:
+                groups[tuple(work.source.parts), work.extractors].append(work)
+            else:
+                yield self._survey(work)
+        for stills in groups.values():
+            yield from (self._batch(stills[first : first + BATCH]) for first in range(0, len(stills), BATCH))
+
+    def _survey(self, work: Work) -> Task:
+        job = SurveyJob(self._context, work.source, work.decodes, work.readers)
+        return Task(lambda: job, partial(self._segments, work), partial(self._fail, work))
+
+    def _segments(self, work: Work, survey: tuple[Source, Video | None]) -> Sequence[Task]:
+        source, video = survey
+        if video is None:
+            self._outcomes.finished(work, source)
+            return []
+        spans: dict[str, Span | None] = dict.fromkeys(source.parts)
+        if work.finds_structure:
+            listed = work.listing.timed(video.frame_times) if work.listing else None
+            if listed == []:
+                return self._fail(
+                    work, ShotseekError(f"{source.path} ends before its first listed shot: check the shot table")
+                )
+            spans = {self._structure_name([source], span.start, span.end): span for span in spans_of(video, listed)}
+        unfinished = set(spans)
+
+        def segment_done(name: str, _: None) -> Sequence[Task]:
+            self._spend(work, _cost(work) / len(spans))
+            unfinished.remove(name)
+            if not unfinished:
+                self._outcomes.finished(work, self._described_video(work, source, list(spans)))
+            return []
+
+        def segment_task(name: str, span: Span | None) -> Task:
+            outputs = self._outputs(name, work)
+
+            def prepare() -> SegmentJob | None:
+                missing = outputs.missing()
+                structure = span if span and missing.structure else self._store.part(name)
+                return SegmentJob(self._context, source, video, structure, missing) if missing.paths else None
+
+            def is_wanted() -> bool:
+                return source.stem not in self._failed
+
+            return Task(prepare, partial(segment_done, name), partial(self._fail, work), is_wanted, outputs.paths)
+
+        return [segment_task(name, span) for name, span in spans.items()]
+
+    def _described_video(self, work: Work, source: Source, segments: list[str]) -> Source:
+        evidence = {each.name: [_evidence_name(name, each) for name in segments] for each in work.extractors}
+        source = replace(source, evidence=source.evidence | evidence)
+        if not work.finds_structure:
+            return source
+        damage = (read_sources(self._store.part(name))[0].damage for name in segments)
+        return replace(source, parts=segments, damage="; ".join(dict.fromkeys(filter(None, damage))))
+
+    def _batch(self, stills: Sequence[Work]) -> Task:
+        """All of the stills need the same work."""
+        sources = [work.source for work in stills]
+        outputs = self._outputs(self._structure_name(sources), stills[0])
+
+        def prepare() -> StillsJob | None:
+            missing = outputs.missing()
+            return StillsJob(self._context, sources, missing) if missing.paths else None
+
+        def on_failure(error: BaseException) -> Sequence[Task]:
+            """Each is tried alone, to learn whose fault it was."""
+            return [self._batch([work]) for work in stills] if len(stills) > 1 else self._fail(stills[0], error)
+
+        on_done = partial(self._batch_done, stills, outputs)
+        return Task(prepare, on_done, on_failure, outputs=outputs.paths, retries=int(len(stills) == 1))
+
+    def _batch_done(self, stills: Sequence[Work], outputs: Outputs, _: None) -> Sequence[Task]:
+        """A still that was left out is tried alone, to learn why."""
+        held = [{each.stem: each for each in read_sources(path)} for path in outputs.paths]
+        evidence = {extractor.name: [path.stem] for extractor, path in outputs.evidence}
+        left_out = []
+        for work in stills:
+            source = replace(work.source, evidence=work.source.evidence | evidence)
+            if not all(source.stem in each for each in held):
+                left_out.append(self._batch([work]))
+                continue
+            if outputs.structure is not None:
+                found = held[0][source.stem]
+                source = replace(
+                    source, parts=[outputs.structure.stem], width=found.width, height=found.height, damage=found.damage
+                )
+            self._spend(work, _cost(work))
+            self._outcomes.finished(work, source)
+        return left_out
+
+    def _structure_name(self, sources: Sequence[Source], *span: float) -> str:
+        files = [(source.stem, source.content or source.fingerprint, source.listing) for source in sources]
+        return digest(STRUCTURE_VERSION, self._context.settings.structure, files, span)
+
+    def _outputs(self, segment: str, work: Work) -> Outputs:
+        evidence = [(extractor, self._store.part(_evidence_name(segment, extractor))) for extractor in work.extractors]
+        return Outputs(self._store.part(segment) if work.finds_structure else None, evidence)
+
+    def _fail(self, work: Work, error: BaseException) -> Sequence[Task]:
+        if work.source.stem not in self._failed:
+            self._failed.add(work.source.stem)
+            self._spend(work, _cost(work))
+            self._outcomes.failed(work, str(explain_failure(self._store, work.source, error)))
+        return []
+
+    def _spend(self, work: Work, cost: float) -> None:
+        cost = min(cost, self._costs_left[work.source.stem])
+        self._costs_left[work.source.stem] -= cost
+        self._spent += cost
 
 
-@dataclass(frozen=True)
-class Divider:
-    store: Store
-    toolkit: Toolkit
-    listings: Mapping[str, Listing]
-    """By stem."""
-
-    def tasks(self, pending: Sequence[Source]) -> list[Task]:
-        videos, stills = ([source for source in pending if source.still == kind] for kind in (False, True))
-        surveys = [Task(Survey(video), [video], self._stretches) for video in videos]
-        return surveys + [self.batch(stills[at : at + BATCH]) for at in range(0, len(stills), BATCH)]
-
-    def batch(self, stills: Sequence[Source]) -> Task:
-        name = digest(self.toolkit.settings, [(still.stem, still.content) for still in stills])
-        out = self.store.part(name)
-
-        def gather(_: None) -> Sequel:
-            """A still that was left out is tried alone, to learn why."""
-            read = {each.stem: each for each in read_sources(out)}
-            return [
-                replace(still, width=found.width, height=found.height, damage=found.damage, parts=[name])
-                if (found := read.get(still.stem))
-                else self.batch([still])
-                for still in stills
-            ]
-
-        return Task(Stills(stills, self.toolkit, out), stills, gather, out, sum(map(cost, stills)))
-
-    def _stretches(self, survey: tuple[Source, Video, Subtitles]) -> Sequel:
-        source, video, subtitles = survey
-        listed = self.listings[source.stem].timed(video.frame_times) if source.listing else None
-        if listed == []:
-            raise ShotseekError(f"{source.path} ends before its first listed shot: check the shot table")
-        spans = list(pairwise(segment_edges(video, listed)))
-        parts = [digest(self.toolkit.settings, source.stem, source.content, source.listing, span) for span in spans]
-        unfinished = set(parts)
-
-        def gather(part: str, _: None) -> Sequel:
-            unfinished.remove(part)
-            return [] if unfinished else [with_embedded(self.store, self._described(source, video, parts), subtitles)]
-
-        tasks = []
-        for part, (start, end) in zip(parts, spans, strict=True):
-            shots = listed and [shot for shot in listed if shot.start < end and shot.end > start]
-            job = Stretch(source, video, start, end, shots, self.toolkit, self.store.part(part))
-            tasks.append(Task(job, [source], partial(gather, part), job.out, cost(source) / len(parts)))
-        return tasks
-
-    def _described(self, source: Source, video: Video, parts: list[str]) -> Source:
-        damage = (read_sources(self.store.part(part))[0].damage for part in parts)
-        return replace(
-            source,
-            width=video.width,
-            height=video.height,
-            duration=video.duration,
-            frame_rate=video.frame_rate,
-            title=video.title,
-            timecode=video.timecode,
-            damage="; ".join(dict.fromkeys(filter(None, damage))),
-            parts=parts,
-        )
+def explain_failure(store: Store, source: Source, error: BaseException) -> ShotseekError:
+    """What to tell the user about a job on this file. A bug's traceback goes to the index's log."""
+    if isinstance(error, ShotseekError):
+        return error
+    if isinstance(error, JobBugError):
+        culprit = "a plug-in" if PluginError.__name__ in str(error) else "Shotseek"
+        return log_bug(store.error_log, f"{source.path} could not be indexed", str(error), culprit)
+    return ShotseekError(f"{source.path} failed ({error}): try it again, with fewer --jobs if memory is short")
 
 
-def segment_edges(video: Video, listed: list[ListedShot] | None) -> list[float]:
-    """Where segments meet: where a listed shot starts nearby, or else on a frame that is cheap to decode from."""
-    if video.is_animation:  # every segment would be decoded from the first frame
-        return [0.0, video.duration]
-    count = max(math.ceil(video.duration / SEGMENT), min(FEW_SEGMENTS, int(video.duration / SHORTEST_SEGMENT)))
-    wanted, frames = np.linspace(0, video.duration, count + 1)[1:-1], video.frame_times
-    keyframes = frames.take(video.keyframe_packets - video.keyframe_packets[0], mode="clip")
-    cheap = frames.take(np.searchsorted(frames, keyframes + CONTEXT, "right"), mode="clip")
-    good = np.array([shot.start for shot in listed]) if listed else cheap
-    nearest = np.array([good[abs(good - time).argmin()] for time in wanted])
-    edges = np.where(abs(nearest - wanted) < video.duration / count / 6, nearest, frames[frames.searchsorted(wanted)])
-    return sorted({0.0, *edges.tolist(), video.duration})
+def _evidence_name(segment: str, extractor: SegmentExtractor) -> str:
+    return digest(segment, extractor.name, extractor.spec.key)
+
+
+def _cost(work: Work) -> float:
+    if not work.decodes:
+        return 0
+    return STILL_COST if work.source.still else work.source.size

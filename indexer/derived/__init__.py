@@ -1,1 +1,1 @@
-"""Everything that is rebuilt from the parts alone: shards, vocabularies, clusters and the text index."""
+"""Making all that is rebuilt from the parts alone: what the channels learn, the shards, and the summaries."""

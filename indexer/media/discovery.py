@@ -20,7 +20,7 @@ from shotseek.indexer.media.suffixes import (
     UNREAD_SUFFIXES,
     VIDEO_SUFFIXES,
 )
-from shotseek.indexer.storage.manifest import MANIFEST
+from shotseek.indexer.storage.manifest_file import MANIFEST
 
 SYSTEM_FOLDERS = {
     *("@eadir", "#recycle", "#snapshot", "#synorecycle", "@sharesnap", "@tmp"),  # Synology, and ASUSTOR's bin

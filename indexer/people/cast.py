@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,14 +10,30 @@ from shotseek.common.arrays import Array, best_in_group, ordinals, unit
 from shotseek.common.boxes import paired_overlaps
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import folded
-from shotseek.indexer.channels.table import identity_channel
 from shotseek.indexer.clustering.problem import cluster_means
-from shotseek.indexer.derived.snapshot import Snapshot
+from shotseek.indexer.people.tracks import face_tracks
+from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.storage.edits import Anchor, Edits
 
-ANCHOR_REACH, ANCHOR_OVERLAP = 0.25, 0.3  # seconds, and intersection over union: a new detector's box still fits
-TIMELINE = 1e7  # seconds given to each video, when all are laid end to end to be searched at once
+ANCHOR_REACH = 0.25
+"""The seconds by which a sighting may miss an anchor."""
+ANCHOR_OVERLAP = 0.3
+"""The least intersection over union of their boxes. Another detector's box for the same face still has that."""
+FOOTAGE_SPACING = 1e7
+"""The seconds given to each video, when all are laid end to end to be searched at once."""
 CHUNK = 1024
+"""So many tracks are compared with a cluster's anchored ones at a time."""
+
+
+class _Timeline(NamedTuple):
+    """All footage end to end, with each copy of some footage in the same place."""
+
+    starts: dict[str, float]
+    """By the footage's original fingerprint."""
+    moments: Array
+    """Of all sightings, rising."""
+    sightings: Array
+    """The number of the sighting at each moment."""
 
 
 class Cast:
@@ -24,54 +41,51 @@ class Cast:
 
     def __init__(self, index: Snapshot, edits: Edits) -> None:
         self.index = index
+        self.tracks = face_tracks(index)
         self.verdicts = list(edits.verdicts)
         self._edits = edits
         edits.link_all(index.manifest.sources)
 
     @cached_property
-    def vectors(self) -> Array:
-        return identity_channel(self.index.manifest.settings).track_vectors(self.index)
-
-    @cached_property
     def anchored(self) -> Array:
         """Each track's verdict, or -1."""
-        verdict_of = np.full(len(self.index.clusters), -1)
-        anchors, tracks = self.locate([anchor for verdict in self.verdicts for anchor in verdict.anchors])
-        verdict_of[tracks] = np.repeat(range(len(self.verdicts)), [len(each.anchors) for each in self.verdicts])[
-            anchors
-        ]
-        return verdict_of
+        anchors = [anchor for verdict in self.verdicts for anchor in verdict.anchors]
+        verdict_of_anchor = np.repeat(range(len(self.verdicts)), [len(verdict.anchors) for verdict in self.verdicts])
+        found, tracks = self.locate(anchors)
+        verdict_of_track = np.full(len(self.tracks), -1)
+        verdict_of_track[tracks] = verdict_of_anchor[found]
+        return verdict_of_track
 
     @cached_property
     def people(self) -> Array:
         """Each track's person. A track without a verdict follows the most alike one that has, in its cluster."""
-        clusters, fixed = self.index.clusters, self.anchored >= 0
-        people = np.where(fixed, self.anchored, clusters + len(self.verdicts))
-        for cluster in np.intersect1d(clusters[fixed], clusters[~fixed]):
-            leaders, followers = (np.flatnonzero((clusters == cluster) & side) for side in (fixed, ~fixed))
-            for chunk in (followers[at : at + CHUNK] for at in range(0, len(followers), CHUNK)):
-                people[chunk] = people[leaders[(self.vectors[chunk] @ self.vectors[leaders].T).argmax(1)]]
+        clusters = self.tracks.clusters
+        is_anchored = self.anchored >= 0
+        people = np.where(is_anchored, self.anchored, clusters + len(self.verdicts))
+        for cluster in np.intersect1d(clusters[is_anchored], clusters[~is_anchored]):
+            leaders = np.flatnonzero((clusters == cluster) & is_anchored)
+            followers = np.flatnonzero((clusters == cluster) & ~is_anchored)
+            for first in range(0, len(followers), CHUNK):
+                chunk = followers[first : first + CHUNK]
+                nearest = (self.tracks.vectors[chunk] @ self.tracks.vectors[leaders].T).argmax(axis=1)
+                people[chunk] = people[leaders[nearest]]
         return people
 
     @cached_property
     def centres(self) -> Array:
         """(people, d): the mean of each person's tracks, at length 1."""
-        return unit(cluster_means(self.vectors, self.people))
+        return unit(cluster_means(self.tracks.vectors, self.people))
 
     @cached_property
     def portraits(self) -> dict[int, int]:
         """Each person's track with the best face."""
-        catalogue = self.index.catalogue
-        tracks = best_in_group(self.people, catalogue.faces["quality"][catalogue.best_faces])
+        tracks = best_in_group(self.people, self.tracks.best_quality)
         return dict(zip(self.people[tracks].tolist(), tracks.tolist(), strict=True))
 
-    @cached_property
-    def _ordinals(self) -> Array:
-        return ordinals(self.index.catalogue.tracks["shot"])
-
     def track_id(self, track: int) -> str:
-        catalogue = self.index.catalogue
-        return f"{catalogue.shots['id'][catalogue.tracks['shot'][track]].decode()}.{self._ordinals[track]}"
+        """Its shot's id, a dot, and its number within the shot."""
+        shot = self.index.catalogue.shots["id"][self.tracks.tracks["shot"][track]]
+        return f"{shot.decode()}.{self._numbers_in_shots[track]}"
 
     def name(self, person: int) -> str | None:
         return self.verdicts[person].name if person < len(self.verdicts) else None
@@ -85,9 +99,9 @@ class Cast:
         return next((at for at, each in enumerate(self.verdicts) if each.name and folded(each.name) == wanted), None)
 
     def find_track(self, track_id: str) -> int | None:
-        shot, _, ordinal = track_id.rpartition(".")
-        tracks = np.flatnonzero(self.index.catalogue.tracks["shot"] == self.index.shot_numbers.get(shot, -1))
-        return {str(number): int(track) for number, track in enumerate(tracks, 1)}.get(ordinal)
+        shot, _, number = track_id.rpartition(".")
+        tracks = np.flatnonzero(self.tracks.tracks["shot"] == self.index.shot_numbers.get(shot, -1))
+        return {str(place): int(track) for place, track in enumerate(tracks, 1)}.get(number)
 
     def track(self, track_id: str) -> int:
         if (track := self.find_track(track_id)) is None:
@@ -95,6 +109,7 @@ class Cast:
         return track
 
     def person(self, label: str) -> int:
+        """By their name, or the id of any of their tracks."""
         if (person := self.named(label)) is not None:
             return person
         if (track := self.find_track(label)) is None:
@@ -102,34 +117,42 @@ class Cast:
         return int(self.people[track])
 
     def anchor(self, track: int) -> Anchor:
-        catalogue = self.index.catalogue
-        face, source = catalogue.best_faces[track], self.index.source_of(catalogue.tracks["shot"][track])
-        values = [catalogue.faces["time"][face], *catalogue.faces["box"][face]]
+        """The place of the track's best face in its footage."""
+        face = self.tracks.best_faces[track]
+        source = self.index.source_of(self.tracks.tracks["shot"][track])
+        values = [self.tracks.faces["time"][face], *self.tracks.faces["box"][face]]
         return Anchor(source.lineage, *(round(float(value), 5) for value in values))
 
     def locate(self, anchors: Sequence[Anchor]) -> tuple[Array, Array]:
         """Pairs of an anchor's place in the list and the track that it falls on: one in each copy of its footage."""
         if not anchors:
             return np.empty(0, int), np.empty(0, int)
-        starts, moments, order = self._timeline
-        wanted = np.array([starts.get(self._edits.original(each.lineage), -TIMELINE) + each.time for each in anchors])
-        firsts, lasts = np.searchsorted(moments, [wanted - ANCHOR_REACH, wanted + ANCHOR_REACH])
-        which = np.repeat(np.arange(len(anchors)), lasts - firsts)
-        near = firsts[which] + ordinals(which) - 1
-        sightings = self.index.catalogue.sightings
-        overlap = paired_overlaps(np.array([anchor[2:] for anchor in anchors])[which], sightings["box"][order[near]])
-        fit, best = overlap - abs(moments[near] - wanted[which]), np.full(len(anchors), -np.inf)
-        np.maximum.at(best, which, fit)
-        chosen = (fit == best[which]) & (overlap >= ANCHOR_OVERLAP)
-        return which[chosen], sightings["track"][order[near[chosen]]]
+        timeline = self._timeline
+        starts = [timeline.starts.get(self._edits.original(anchor.lineage), -FOOTAGE_SPACING) for anchor in anchors]
+        wanted = np.array(starts) + [anchor.time for anchor in anchors]
+        # A row for each anchor and each sighting within its reach.
+        firsts, stops = np.searchsorted(timeline.moments, [wanted - ANCHOR_REACH, wanted + ANCHOR_REACH])
+        anchor_of = np.repeat(np.arange(len(anchors)), stops - firsts)
+        places = firsts[anchor_of] + ordinals(anchor_of) - 1
+        sighting_of = timeline.sightings[places]
+        boxes = np.array([(anchor.x, anchor.y, anchor.w, anchor.h) for anchor in anchors])
+        overlap = paired_overlaps(boxes[anchor_of], self.tracks.sightings["box"][sighting_of])
+        fit = overlap - abs(timeline.moments[places] - wanted[anchor_of])
+        best_fit = np.full(len(anchors), -np.inf)
+        np.maximum.at(best_fit, anchor_of, fit)
+        chosen = (fit == best_fit[anchor_of]) & (overlap >= ANCHOR_OVERLAP)
+        return anchor_of[chosen], self.tracks.sightings["track"][sighting_of[chosen]]
 
     @cached_property
-    def _timeline(self) -> tuple[dict[str, float], Array, Array]:
-        """Where each footage starts, all sightings' moments in order, and their rows."""
-        catalogue, sources = self.index.catalogue, self.index.sources
-        footage = {stem: self._edits.original(source.fingerprint) for stem, source in sources.items()}
-        starts = {original: number * TIMELINE for number, original in enumerate(footage.values())}
-        of_shot = np.array([starts[footage[stem.decode()]] for stem in catalogue.shots["stem"].tolist()])
-        moments = of_shot[catalogue.tracks["shot"][catalogue.sightings["track"]]] + catalogue.sightings["time"]
+    def _numbers_in_shots(self) -> Array:
+        return ordinals(self.tracks.tracks["shot"])
+
+    @cached_property
+    def _timeline(self) -> _Timeline:
+        footage = {stem: self._edits.original(source.fingerprint) for stem, source in self.index.sources.items()}
+        starts = {original: number * FOOTAGE_SPACING for number, original in enumerate(footage.values())}
+        shot_starts = np.array([starts[footage[stem.decode()]] for stem in self.index.catalogue.shots["stem"].tolist()])
+        sightings = self.tracks.sightings
+        moments = shot_starts[self.tracks.tracks["shot"][sightings["track"]]] + sightings["time"]
         order = moments.argsort(kind="stable")
-        return starts, moments[order], order
+        return _Timeline(starts, moments[order], order)

@@ -7,8 +7,9 @@ import numpy as np
 
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
-from shotseek.indexer.derived.snapshot import Snapshot
 from shotseek.indexer.people.cast import Cast
+from shotseek.indexer.people.tracks import EXTRACTOR
+from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.storage.edits import Verdict, editing, read_edits
 from shotseek.indexer.storage.manifest import Manifest, Source
 from shotseek.indexer.storage.store import Store
@@ -25,7 +26,8 @@ def name(index: Snapshot, person: str, new_name: str) -> None:
         if not printable or not 0 < len(new_name) <= LONGEST_NAME or cast.find_track(new_name) is not None:
             raise ShotseekError(f"a name needs 1 to {LONGEST_NAME} printable characters, and cannot be a track's id")
         namesake = cast.named(new_name)
-        _unite(cast, edits.verdicts, [cast.person(person), *([] if namesake is None else [namesake])], new_name)
+        people = [cast.person(person)] if namesake is None else [cast.person(person), namesake]
+        _unite(cast, edits.verdicts, people, new_name)
 
 
 def merge(index: Snapshot, people: Sequence[str]) -> None:
@@ -58,7 +60,8 @@ def secure_names(store: Store, live: Manifest, staying: Sequence[Source]) -> Non
     """
     if not store.edits.exists():
         return
-    leaving = {source.lineage for source in live.sources} - {source.lineage for source in staying}
+    leaving = {source.lineage for source in live.sources if EXTRACTOR in source.evidence}
+    leaving -= {source.lineage for source in staying if EXTRACTOR in source.evidence}
     copies = [source for source in (*live.sources, *staying) if source.fingerprint != source.lineage]
     saved = read_edits(store)
     if not leaving and all(saved.original(each.fingerprint) == saved.original(each.lineage) for each in copies):
@@ -73,12 +76,19 @@ def secure_names(store: Store, live: Manifest, staying: Sequence[Source]) -> Non
                 verdict.anchors.extend(map(cast.anchor, followers))
 
 
-def _unite(cast: Cast, verdicts: list[Verdict], people: list[int], name: str | None, but: Array | None = None) -> None:
-    """Replace these people's verdicts by one, which keeps the anchors in footage that is not in the index now."""
+def _unite(
+    cast: Cast, verdicts: list[Verdict], people: list[int], name: str | None, leaving: Array | None = None
+) -> None:
+    """Replace these people's verdicts by one, for all their tracks but those that are `leaving`.
+
+    It keeps their anchors in footage that is not in the index now.
+    """
     anchors = []
     for person in {person for person in people if person < len(cast.verdicts)}:
         found = set(cast.locate(verdicts[person].anchors)[0].tolist())
         anchors += [anchor for at, anchor in enumerate(verdicts[person].anchors) if at not in found]
         verdicts[person] = Verdict(None, [])
-    tracks = np.isin(cast.people, people) & (True if but is None else ~but)
-    verdicts.append(Verdict(name, anchors + [cast.anchor(track) for track in np.flatnonzero(tracks).tolist()]))
+    is_theirs = np.isin(cast.people, people)
+    if leaving is not None:
+        is_theirs &= ~leaving
+    verdicts.append(Verdict(name, anchors + [cast.anchor(track) for track in np.flatnonzero(is_theirs).tolist()]))

@@ -52,7 +52,8 @@ class Edits:
 
     def link(self, copy: str, earlier: str) -> None:
         """Record that two fingerprints are of the same footage."""
-        copy, earlier = self.original(copy), self.original(earlier)
+        copy = self.original(copy)
+        earlier = self.original(earlier)
         if copy != earlier:
             self.copies[copy] = earlier
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from shotseek.common.errors import is_machines_fault
 from shotseek.common.files import is_hidden, naming_in_errors, sync_file, sync_folder
 from shotseek.indexer.storage.mapping import map_array, save_array
-from shotseek.indexer.storage.parts import Table
 from shotseek.indexer.storage.store import Store
+from shotseek.indexer.storage.tables import Table
 
 SEAL = "checksums.json"
 
@@ -50,11 +50,6 @@ def is_sound(folder: Path, since: int = 0) -> bool:
 def save_table(folder: Path, name: str, table: Table) -> None:
     for column, values in table.items():
         save_array(folder / f"{name}.{column}.npy", values)
-
-
-def map_table(folder: Path, name: str) -> Table:
-    """A table of a folder that is still being written."""
-    return {file.name.split(".")[1]: map_array(file) for file in folder.glob(f"{name}.*.npy")}
 
 
 def map_tables(folder: Path) -> dict[str, Table]:

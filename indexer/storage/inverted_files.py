@@ -18,7 +18,8 @@ class InvertedFile:
     def __init__(self, path: Path) -> None:
         self._content = map_file(path)
         self._index = faiss.read_index_binary(faiss.ZeroCopyIOReader(faiss.swig_ptr(self._content), self._content.size))
-        self._sizes, self._width = np.load(path.with_suffix(".size.npy")).astype(np.int64), int(self._index.code_size)
+        self._sizes = np.load(path.with_suffix(".size.npy")).astype(np.int64)
+        self._width = int(self._index.code_size)
         # The file ends with the lists, each as its codes and then its ids.
         self._starts = self._content.size - np.cumsum(self._sizes[::-1])[::-1] * (self._width + ID_BYTES)
         if not self._reads_as_faiss_does():
@@ -51,16 +52,26 @@ class InvertedFile:
 
     def search(self, codes: Array, lists: Array, count: int) -> tuple[Array, Array]:
         """The Hamming distances and addresses of the nearest entries in each code's lists. -1 is no entry."""
-        distances, addresses = np.empty((len(codes), count), np.int32), np.empty((len(codes), count), np.int64)
-        unused, pointer = np.zeros(lists.shape, np.int32), faiss.swig_ptr
-        asked = len(codes), pointer(codes), count, pointer(lists), pointer(unused)
-        options = faiss.SearchParametersIVF(nprobe=lists.shape[1])
-        self._index.search_preassigned_c(*asked, pointer(distances), pointer(addresses), True, options)
+        distances = np.empty((len(codes), count), np.int32)
+        addresses = np.empty((len(codes), count), np.int64)
+        list_distances = np.zeros(lists.shape, np.int32)  # which FAISS asks for, and a binary search does not use
+        self._index.search_preassigned_c(
+            len(codes),
+            faiss.swig_ptr(codes),
+            count,
+            faiss.swig_ptr(lists),
+            faiss.swig_ptr(list_distances),
+            faiss.swig_ptr(distances),
+            faiss.swig_ptr(addresses),
+            True,  # give each entry's list and place in it, and not its id
+            faiss.SearchParametersIVF(nprobe=lists.shape[1]),
+        )
         return distances, addresses
 
     def entries(self, addresses: Array) -> tuple[Array, Array]:
         """The codes and ids at these addresses. FAISS would hand them out only one at a time."""
-        lists, places = addresses >> 32, addresses & 0xFFFFFFFF
+        lists = addresses >> 32
+        places = addresses & 0xFFFFFFFF
         codes = self._starts[lists] + places * self._width
         ids = self._starts[lists] + self._sizes[lists] * self._width + places * ID_BYTES
         return self._runs(codes, self._width), self._runs(ids, ID_BYTES).view(np.int64)[:, 0]

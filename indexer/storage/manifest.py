@@ -1,26 +1,51 @@
-"""The manifest: one JSON file, replaced atomically, that names everything that is live in an index."""
+"""The manifest, which names everything that is live in an index."""
 
-import json
-import os
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.common.files import replacing
 from shotseek.common.fingerprints import SAMPLED_ABOVE, fingerprint, last_change
 from shotseek.indexer.settings import Settings
+from shotseek.indexer.storage.names import digest
 
-FORMAT = 3
-OLDEST_FORMAT = 2
-MANIFEST = "shotseek.json"
-COPIES_TRIED = 5
-"""So many files are read to tell whether an index was copied together with its media."""
+STILL_SECONDS = 2.0
+"""A still holds about as much to learn from as this much video."""
 
 _parsed_path = lru_cache(maxsize=4096)(Path)  # parsing paths would be a third of the cost of a thousand hits
+
+
+@dataclass(frozen=True)
+class ExtractorSpec:
+    """All that decides what an extractor stores. Descriptors of two specs are never compared."""
+
+    version: int
+    settings: dict[str, Any]
+    models: dict[str, str]
+    """SHA-256 by name."""
+
+    @property
+    def key(self) -> str:
+        return digest(self.version, sorted(self.settings.items()), sorted(self.models.items()))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What an extractor of whole files, such as that of subtitles, has made of one video."""
+
+    spec: str
+    """The key of the extractor's spec at the time."""
+    state: str
+    """Of the other files that it depends on."""
+    part: str | None
+    """None if it found nothing."""
+    notices: dict[str, list[str]] = field(default_factory=dict)
+    """What it could not use, under headings of its own."""
+    errors: dict[str, str] = field(default_factory=dict)
+    """The reason, by path, for each of those other files that is damaged."""
 
 
 @dataclass(frozen=True)
@@ -49,14 +74,11 @@ class Source:
     sample: bool = False
     """Marked as a sample by the collection, and so kept out of runs."""
     parts: list[str] = field(default_factory=list)
-    subtitles: str | None = None
-    """The part that holds its cues."""
-    sidecars: str = ""
-    """The state of the subtitle files beside it when they were read."""
-    subtitle_reader: int = 0
-    """The version of the code that read its streams' subtitles."""
-    subtitle_notices: dict[str, list[str]] = field(default_factory=dict)
-    """What could not be used of the subtitles inside it, and of those beside it."""
+    """The part with the structure of each of its segments. A still shares its one part with the rest of its batch."""
+    evidence: dict[str, list[str]] = field(default_factory=dict)
+    """For each extractor that has described it, the part for each segment."""
+    readings: dict[str, Reading] = field(default_factory=dict)
+    """By extractor."""
     checksum: str = ""
     """A hash of every byte, where the fingerprint is only of samples. Format 2 did not keep it."""
     displaced_from: str = ""
@@ -79,7 +101,16 @@ class Source:
 
     @property
     def all_parts(self) -> list[str]:
-        return [*self.parts, self.subtitles] if self.subtitles else self.parts
+        described = [part for parts in self.evidence.values() for part in parts]
+        read = [reading.part for reading in self.readings.values() if reading.part]
+        return [*self.parts, *described, *read]
+
+    @property
+    def has_text(self) -> bool:
+        return any(reading.part for reading in self.readings.values())
+
+    def is_covered_by(self, extractor: str) -> bool:
+        return extractor in self.evidence or extractor in self.readings
 
     @property
     def file(self) -> Path:
@@ -87,124 +118,131 @@ class Source:
 
     def in_pixels(self, box: Iterable[float]) -> Box:
         """A stored box, in shares of the longer side, as whole display pixels inside the picture."""
-        side, (x, y, w, h) = max(self.width, self.height), box
-        left, top = min(max(round(x * side), 0), self.width), min(max(round(y * side), 0), self.height)
-        right, bottom = min(max(round((x + w) * side), 0), self.width), min(max(round((y + h) * side), 0), self.height)
+        side = max(self.width, self.height)
+        x, y, w, h = box
+        left = min(max(round(x * side), 0), self.width)
+        top = min(max(round(y * side), 0), self.height)
+        right = min(max(round((x + w) * side), 0), self.width)
+        bottom = min(max(round((y + h) * side), 0), self.height)
         return Box(left, top, right - left, bottom - top)
+
+
+def amount_of(sources: Iterable[Source]) -> float:
+    """How much footage these are, in seconds."""
+    return sum(STILL_SECONDS if source.still else source.duration for source in sources)
+
+
+def evidence_parts(sources: Iterable[Source], extractor: str) -> dict[str, str]:
+    """An extractor's part for each segment that it has described, by the segment's part of structure."""
+    return {
+        segment: part
+        for source in sources
+        for segment, part in zip(source.parts, source.evidence.get(extractor, ()), strict=False)
+    }
+
+
+@dataclass(frozen=True)
+class Built:
+    """A channel's derived files."""
+
+    folder: str
+    inputs: str
+    """A digest of all that they were made from. They are made again when it changes."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a channel has learned from the collection."""
+
+    folder: str
+    """It holds nothing of the channel's if there was nothing to learn from, as with faces among landscapes."""
+    spec: str
+    """The key of its extractor's spec."""
+    amount: float
+    """The seconds of footage that the extractor covered at the time."""
+    provisional: bool = False
+    """Whether it was learned midway through a run, or from files that are being removed."""
 
 
 @dataclass(frozen=True)
 class Shard:
-    """Some parts, and the folders that make them searchable."""
+    """Some segments, and the derived files that make them searchable."""
 
     folder: str
+    """Holds their catalogue."""
     parts: list[str]
+    """The segments' parts of structure."""
     size: int
-    """Bytes of parts."""
-    text: str = ""
+    """The bytes of all the segments' parts when the shard was made."""
+    channels: dict[str, Built] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Derived:
-    training: str = ""
-    trained_size: int = 0
-    """Bytes of parts at the time of training."""
-    provisional: bool = False
-    """Trained midway through a run, or on files that are being removed."""
+    training: dict[str, Training] = field(default_factory=dict)
+    """By channel."""
     shards: list[Shard] = field(default_factory=list)
-    clusters: str = ""
+    summaries: dict[str, Built] = field(default_factory=dict)
+    """By channel, what it has made of all the shards together, such as the clusters of faces."""
 
     @property
     def folders(self) -> set[str]:
-        of_shards = (name for shard in self.shards for name in (shard.folder, shard.text))
-        return set(filter(None, (self.training, self.clusters, *of_shards)))
+        built = [each for shard in self.shards for each in shard.channels.values()]
+        records: list[Training | Shard | Built]
+        records = [*self.training.values(), *self.shards, *built, *self.summaries.values()]
+        return {record.folder for record in records}
+
+
+def shard_inputs(training_folder: str, parts: Sequence[str | None]) -> str:
+    """`Built.inputs` for a channel that builds from what it has learned and its extractor's part of each segment."""
+    return digest(training_folder, list(parts))
+
+
+def summary_inputs(shards: Sequence[Shard], channel: str) -> str:
+    """`Built.inputs` for a channel's summary."""
+    return digest([shard.channels[channel].folder for shard in shards])
 
 
 @dataclass(frozen=True)
 class Manifest:
     settings: Settings
-    model_hashes: dict[str, str] = field(default_factory=dict)
+    extractors: dict[str, ExtractorSpec] = field(default_factory=dict)
+    """By name, how all of the index's evidence was made. Each may cover only some of the sources."""
     notice: str = ""
     """Why the index does without a model, if it does."""
     sources: list[Source] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason, by path."""
-    derived: Derived = Derived()
+    derived: Derived = field(default_factory=Derived)
     lost: list[Source] = field(default_factory=list)
-    """Files without sound descriptors. They are remembered, so that they come back with their ids and names."""
+    """Files whose structure was damaged. They are remembered, so that they come back with their ids and names."""
     left_out: dict[str, dict[str, int]] = field(default_factory=dict)
     """For each folder that was searched, how much it holds of each kind that looks like media and is not read."""
+    purging: list[str] = field(default_factory=list)
+    """Dropped extractors whose tables may still lie in parts of format 2, where all extractors shared one."""
+
+    @property
+    def model_hashes(self) -> dict[str, str]:
+        return {name: sha256 for spec in self.extractors.values() for name, sha256 in spec.models.items()}
 
     @property
     def listed_parts(self) -> set[str]:
         return {name for source in (*self.sources, *self.lost) for name in source.all_parts}
 
     @property
-    def subtitle_notices(self) -> list[str]:
-        return [notice for source in self.sources for notices in source.subtitle_notices.values() for notice in notices]
-
-    @property
     def out_of_date(self) -> list[str]:
         """The paths of the files that could not be described again, and that are searched as they were before."""
         return [source.path for source in self.sources if source.path in self.skipped]
 
+    @property
+    def all_skipped(self) -> dict[str, str]:
+        """The media that was skipped, and the damaged files beside it."""
+        return self.skipped | {path: reason for reading in self._readings for path, reason in reading.errors.items()}
 
-def read_manifest(index: Path) -> Manifest:
-    if not (index / MANIFEST).is_file():
-        raise ShotseekError(f"{index} is not an index: make one with `shotseek index`, or name another with --index")
-    try:
-        saved = json.loads((index / MANIFEST).read_bytes())
-        if saved["format"] > FORMAT:
-            raise ShotseekError(f"{index} was made by a newer Shotseek (format {saved['format']}): upgrade to open it")
-        if saved["format"] < OLDEST_FORMAT:
-            raise ShotseekError(f"{index} is from before the first release: index into a new folder")
-        return _parsed(saved, index.resolve())
-    except (ValueError, KeyError, TypeError) as error:
-        raise ShotseekError(f"{index / MANIFEST} is damaged: restore it, or index into a new folder") from error
+    @property
+    def reading_notices(self) -> list[str]:
+        return [notice for reading in self._readings for notices in reading.notices.values() for notice in notices]
 
-
-def write_manifest(index: Path, manifest: Manifest) -> None:
-    saved = {"format": FORMAT, "home": str(index.resolve()), **asdict(replace(manifest, sources=[]))}
-    saved["sources"] = [vars(source) for source in manifest.sources]  # `asdict` copies, which is slow for so many
-    with replacing(index / MANIFEST) as draft:
-        draft.write_text(json.dumps(saved))
-
-
-def _parsed(saved: dict[str, Any], home: Path) -> Manifest:
-    shards = [Shard(**shard) for shard in saved["derived"]["shards"]]
-    manifest = Manifest(
-        settings=Settings(**saved["settings"]),
-        model_hashes=saved["model_hashes"],
-        notice=saved["notice"],
-        sources=[Source(**source) for source in saved["sources"]],
-        skipped=saved["skipped"],
-        derived=Derived(**saved["derived"] | {"shards": shards}),
-        lost=[Source(**source) for source in saved.get("lost", ())],
-        left_out=saved.get("left_out", {}),
-    )
-    return manifest if saved["home"] == str(home) else _moved(manifest, saved["home"], home)
-
-
-def _moved(manifest: Manifest, old_home: str, home: Path) -> Manifest:
-    """Follow the media that was moved or copied together with the index, as on a drive that is mounted elsewhere."""
-    beside: dict[str, str] = {}
-    for path in (
-        *(source.path for source in (*manifest.sources, *manifest.lost)),
-        *manifest.skipped,
-        *manifest.left_out,
-    ):
-        if Path(path).anchor == Path(old_home).anchor:
-            place = os.path.normpath(home / os.path.relpath(path, old_home))
-            if place != path and os.path.exists(place):  # noqa: PTH110 - which does not raise on a forbidden folder
-                beside[path] = place
-    # Where both places hold a file, this is a copy of the whole folder, or else other files only share the names.
-    twice = [source for source in manifest.sources if source.path in beside and source.file.exists()]
-    if twice and not any(replace(each, path=beside[each.path]).is_online() for each in twice[:COPIES_TRIED]):
-        beside = {path: place for path, place in beside.items() if not Path(path).exists()}
-    return replace(
-        manifest,
-        sources=[replace(source, path=beside.get(source.path, source.path)) for source in manifest.sources],
-        lost=[replace(source, path=beside.get(source.path, source.path)) for source in manifest.lost],
-        skipped={beside.get(path, path): reason for path, reason in manifest.skipped.items()},
-        left_out={beside.get(folder, folder): counts for folder, counts in manifest.left_out.items()},
-    )
+    @property
+    def _readings(self) -> list[Reading]:
+        return [reading for source in self.sources for reading in source.readings.values()]

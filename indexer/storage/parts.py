@@ -1,4 +1,4 @@
-"""Parts: HDF5 files of tables, written whole and never edited.
+"""Parts: HDF5 files of tables, each written whole.
 
 The tables form trees. The roots, `sources` and `takes`, have a `source` column of stems; every other table has an
 `owner` column of row numbers in its parent.
@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
@@ -20,42 +20,26 @@ from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError, is_machines_fault
 from shotseek.common.files import replacing
 from shotseek.indexer.storage.manifest import Source
+from shotseek.indexer.storage.tables import Table, length, select, stack
 
 USER_BLOCK = 512  # bytes at the start that HDF5 leaves alone; they hold the SHA-256 of the rest
 
-Table: TypeAlias = dict[str, Array]
-"""Columns of equal length. A column of dtype object holds runs of bytes, such as JPEG files."""
-
-
-def stack(tables: list[Table]) -> Table:
-    return {column: np.concatenate([table[column] for table in tables]) for column in (tables[0] if tables else ())}
-
-
-def select(table: Table, rows: Array) -> Table:
-    return {column: values[rows] for column, values in table.items()}
-
-
-def length(table: Table) -> int:
-    return len(next(iter(table.values()), ()))
-
-
-def blob(content: bytes) -> Array:
-    """One row of a column of byte runs."""
-    row = np.empty(1, object)
-    row[0] = np.frombuffer(content, np.uint8)
-    return row
+PACKED_FROM = 4096
+"""The bytes from which a repetitive column is compressed. Below that, HDF5's own records for it outweigh the gain."""
+SKELETON = ("sources", "takes", "keyframes")
+"""The tables that every part of a segment has, so that each can be read, and lose a still, without the others."""
 
 
 @dataclass
 class Part:
-    """A part in the making."""
+    """A part in memory."""
 
     _pieces: dict[str, list[Table]] = field(default_factory=dict)
     _parents: dict[str, str] = field(default_factory=dict)
     _lengths: dict[str, int] = field(default_factory=dict)
 
     def add(self, name: str, rows: Table, parent: str = "") -> None:
-        """Append rows. Without an `owner` column of their own, they belong to the parent's last row."""
+        """Append rows to a table. Without an `owner` column of their own, they belong to the parent's last row."""
         if parent and "owner" not in rows:
             rows = rows | {"owner": np.full(length(rows), self._lengths[parent] - 1, np.int32)}
         self._pieces.setdefault(name, []).append(rows)
@@ -70,23 +54,63 @@ class Part:
         encoded = {column: os.fsencode(text) for column, text in texts.items()}
         self.add_row("sources", "", source=source.stem.encode(), size=size, **encoded)
 
+    def tables(self) -> Iterator[tuple[str, str, Table]]:
+        """Each table with its name and its parent's, which is "" for a root. Parents come before their children."""
+        return ((name, self._parents[name], stack(pieces)) for name, pieces in self._pieces.items())
+
+    def extend(self, other: "Part") -> None:
+        """Append another part's trees to this one's."""
+        lengths_before = dict(self._lengths)
+        for name, parent, table in other.tables():
+            if parent:
+                table["owner"] = table["owner"] + lengths_before.get(parent, 0)
+            self.add(name, table, parent)
+
+    def of_source(self, stem: str) -> "Part":
+        """All that belongs to one source."""
+        part = Part()
+        kept: dict[str, Array] = {}
+        for name, parent, table in self.tables():
+            if parent:
+                kept[name] = kept[parent][table["owner"]]
+                new_numbers = np.cumsum(kept[parent], dtype=np.int32) - 1
+                table["owner"] = new_numbers[table["owner"]]
+            else:
+                kept[name] = table["source"] == stem.encode()
+            if kept[name].any():
+                part.add(name, select(table, kept[name]), parent)
+        return part
+
+    def with_tables(self, names: Collection[str]) -> "Part":
+        """Only these tables. The parents of each must be among them."""
+        part = Part()
+        for name, parent, table in self.tables():
+            if name in names:
+                part.add(name, table, parent)
+        return part
+
     def write(self, path: Path) -> None:
         image = io.BytesIO()  # HDF5 does not survive a full disk, so it writes to memory
-        with h5py.File(image, "w", track_order=True, userblock_size=USER_BLOCK) as file:
-            for name, pieces in self._pieces.items():
+        with h5py.File(image, "w", track_order=True, libver=("v110", "v110"), userblock_size=USER_BLOCK) as file:
+            for name, parent, table in self.tables():
                 group = file.create_group(name)
-                group.attrs["parent"] = self._parents[name]
-                for column, values in stack(pieces).items():
-                    if values.dtype == object:
-                        runs = group.create_dataset(column, len(values), h5py.vlen_dtype(np.uint8))
-                        for row, run in enumerate(values):
-                            runs[row] = run
-                    else:
-                        packed = "gzip" if column == "owner" or values.dtype.kind == "S" else None
-                        group.create_dataset(column, data=values, compression=packed)
+                group.attrs["parent"] = parent
+                for column, values in table.items():
+                    _write_column(group, column, values)
+        content = image.getbuffer()[USER_BLOCK:]
         with replacing(path) as draft:
-            content = image.getbuffer()[USER_BLOCK:]
             draft.write_bytes(_seal(content) + content)
+
+
+def _write_column(group: h5py.Group, name: str, values: Array) -> None:
+    if values.dtype == object:
+        runs = group.create_dataset(name, len(values), h5py.vlen_dtype(np.uint8))
+        for row, run in enumerate(values):
+            runs[row] = run
+    else:
+        is_repetitive = name == "owner" or values.dtype.kind == "S"
+        compression = "gzip" if is_repetitive and values.nbytes >= PACKED_FROM else None
+        group.create_dataset(name, data=values, compression=compression)
 
 
 def _seal(content: bytes | memoryview) -> bytes:
@@ -142,12 +166,13 @@ def read_sources(path: Path) -> list[PartSource]:
     ]
 
 
-def count_rows(path: Path, *names: str) -> list[int]:
+def count_rows(path: Path, name: str) -> int:
     with _opened(path) as file:
-        return [len(file[name]["owner"]) if name in file else 0 for name in names]
+        return len(file[name]["owner"]) if name in file else 0
 
 
 def read_owned(path: Path, name: str, owner: int) -> Table:
+    """The rows of a table that belong to one row of its parent."""
     with _opened(path) as file:
         if name not in file:
             return {}
@@ -168,16 +193,9 @@ def read_parents(path: Path) -> dict[str, str]:
         return {name: group.attrs["parent"] for name, group in file.items()}
 
 
-def read_part(path: Path, without: Collection[str] = ()) -> Part:
-    """The whole part, less all that belongs to the sources named in `without`."""
-    parents, part = read_parents(path), Part()
-    kept: dict[str, Array] = {}
+def read_part(path: Path) -> Part:
+    parents = read_parents(path)
+    part = Part()
     for (name, parent), table in zip(parents.items(), read_tables(path, *parents), strict=True):
-        if parent:
-            kept[name] = kept[parent][table["owner"]]
-            table["owner"] = (np.cumsum(kept[parent]) - 1)[table["owner"]].astype(np.int32)
-        else:
-            kept[name] = ~np.isin(table["source"], [source.encode() for source in without])
-        if kept[name].any():
-            part.add(name, select(table, kept[name]), parent)
+        part.add(name, table, parent)
     return part

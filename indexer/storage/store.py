@@ -1,6 +1,5 @@
 """An index's folder: what lies where, and the lock that admits one writer."""
 
-import hashlib
 import os
 import shutil
 import socket
@@ -14,7 +13,8 @@ from filelock import FileLock, Timeout
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.files import DRAFT_SUFFIX, replacing, sync_folder
-from shotseek.indexer.storage.manifest import MANIFEST, Manifest, read_manifest
+from shotseek.indexer.storage.manifest import Manifest
+from shotseek.indexer.storage.manifest_file import MANIFEST, read_manifest
 from shotseek.indexer.storage.parts import PartSource, read_sources
 
 LOCK = ".writer.lock"
@@ -25,11 +25,6 @@ DISCARDS = ".discards"
 DRAFTS = f".*{DRAFT_SUFFIX}"
 HARMLESS = (LOCK, HOLDER, EDITS_LOCK, DRAFTS, "._*", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
 """What may lie in a folder that is to become an index."""
-
-
-def digest(*ingredients: object) -> str:
-    """A file name that follows from what the file is made of."""
-    return hashlib.sha256(ascii(ingredients).encode()).hexdigest()[:20]
 
 
 @dataclass(frozen=True)
@@ -90,12 +85,14 @@ class Store:
 
     @contextmanager
     def writing(self, *, create: bool = False) -> Iterator[None]:
+        """Be the one writer, after tidying up what a killed one has left. With `create`, the index may be new."""
         if create:
             self.check_usable()
         else:
             read_manifest(self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
-        lock, holder = FileLock(self.folder / LOCK), self.folder / HOLDER
+        lock = FileLock(self.folder / LOCK)
+        holder = self.folder / HOLDER
         try:
             lock.acquire(timeout=0)
         except Timeout:
@@ -129,12 +126,15 @@ class Store:
 
         However the process is stopped, they are deleted at the latest when the next writer starts.
         """
+        self._note_discards(parts)
+        yield
+        self._delete_discards()
+
+    def _note_discards(self, parts: Collection[str]) -> None:
         if parts:
             names = sorted({*self._discards(), *parts})
             with replacing(self.folder / DISCARDS) as draft:
                 draft.write_text("\n".join(names), "utf-8")
-        yield
-        self._delete_discards()
 
     def _discards(self) -> list[str]:
         journal = self.folder / DISCARDS
@@ -174,8 +174,8 @@ class Store:
             for part, sources in self.unlisted_parts(manifest).items()
             if not sources or any(source.stem in stems or source.fingerprint in fingerprints for source in sources)
         ]
-        with self.discarding(stale):
-            pass
+        self._note_discards(stale)
+        self._delete_discards()
 
     def sweep_derived(self, manifest: Manifest) -> None:
         live = manifest.derived.folders

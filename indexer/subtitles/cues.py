@@ -33,6 +33,16 @@ class Subtitles:
         self.notices += other.notices
 
 
+@dataclass(frozen=True)
+class Quote:
+    """What is said in a shot, for a query."""
+
+    pieces: list[tuple[str, bool]]
+    """A stretch of one track's plain text, with True for the pieces that match."""
+    time: float | None
+    """When the match is said. None if nothing in the speech matches."""
+
+
 def cues_by_shot(track: Track, spans: Sequence[tuple[float, float]]) -> list[Track]:
     """The cues in each of a video's shots, given the shots' (start, end) in order.
 

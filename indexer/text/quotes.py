@@ -2,24 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from shotseek.indexer.subtitles.cues import Cue, Track, speech_of
+from shotseek.indexer.subtitles.cues import Cue, Quote, Track, speech_of
 from shotseek.indexer.text.whoosh_index import Phrase, stems
 from shotseek.indexer.text.words import Term, composed, terms
 
 SNIPPET_LENGTH = 160
 """Characters: two lines under a thumbnail."""
-
-
-@dataclass(frozen=True)
-class Quote:
-    pieces: list[tuple[str, bool]]
-    """A stretch of one track's plain text, with True for the pieces that match."""
-    time: float | None
-    """The start of the cue in which the match begins. None if nothing in the speech matches."""
 
 
 class _Occurrence(NamedTuple):

@@ -24,8 +24,6 @@ with warnings.catch_warnings():  # Whoosh's source predates these warnings, whic
     from whoosh.lang import porter2
     from whoosh.lang.snowball.russian import RussianStemmer
 
-VERSION = 1
-"""Raise this when texts become other terms, so that each text index is written again."""
 SPEECH = "speech"
 NAMES = "names"
 FIELD_WEIGHTS = {SPEECH: 1.0, NAMES: 0.5}

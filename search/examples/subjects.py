@@ -1,6 +1,6 @@
 """From a target's examples to what the channels compare: regions, faces, and the target's type."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,43 +8,55 @@ import cv2
 
 from shotseek.common.arrays import Picture
 from shotseek.common.boxes import Box
-from shotseek.features.faces.face import Face, align
+from shotseek.features.faces.face import Face, FaceDetector, align
 from shotseek.features.region import Region
-from shotseek.indexer.channels.channel import Subject
-from shotseek.indexer.toolkit import Toolkit
+from shotseek.indexer.evidence.queries import AlignedFace, ExamplePicture
+from shotseek.indexer.extractors.faces.descriptors import load_face_detector
 from shotseek.search.examples.loading import load_example, read_example
+from shotseek.search.session import State
 from shotseek.search.topics.topic import Example, TopicType
 
 DETECTION_SIDE = 640
-SURROUNDINGS = 0.5  # of a marked region's size: a detector needs to see the head around a tightly marked face
-SMALL_REGION = 200  # pixels; smaller surroundings are enlarged to this, so that a tiny face is found
-MOSTLY_MARKED = 0.3  # of a face's box, for it to be the target's; a whole person's outline may miss hair and ears
-PORTRAIT_SHARE = 0.03  # of the region, covered by a face, from which the example is taken for a person
-WIDE_SHARE = 0.5  # of the picture: a marked region this large, with small faces in it, is a place
-BODY = Box(-1.2, -0.4, 3.4, 9.0)  # in face sizes, from the face's corner
-LEAST_SCENE = 0.1  # of the marked region must be left when the people are taken out
+"""The longer side, in pixels, at which faces are first looked for."""
+SURROUNDINGS = 0.5
+"""The share of a marked region's size that is searched around it. A detector needs to see the whole head."""
+SMALL_REGION = 200
+"""Pixels. Smaller surroundings are enlarged to this, so that a tiny face is found."""
+MOSTLY_MARKED = 0.3
+"""The share of a face's box that must be marked for it to be the target's. An outline may miss hair and ears."""
+PORTRAIT_SHARE = 0.03
+"""An example is taken for a person if a face covers this share of its region."""
+STANDING_SHAPE = 1.5
+"""So is a region that is this many times as high as wide, with a face at its top."""
+WIDE_SHARE = 0.5
+"""A marked region that covers this share of its picture, and has only small faces in it, is a place."""
+BODY = Box(-1.2, -0.4, 3.4, 9.0)
+"""Where a person's body is, in face sizes from the face's corner."""
+LEAST_SCENE = 0.1
+"""People are taken out of a place's example only if this share of the marked region is left."""
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
-    """One example. Its faces are looked for only if a channel needs them."""
+class LoadedExample:
+    """Its faces are looked for, and the detector is loaded, only if they are needed."""
 
     region: Region
-    toolkit: Toolkit
+    detector: Callable[[], FaceDetector]
 
     @cached_property
     def faces(self) -> list[Face]:
         """Those in the marked region, weak ones too."""
         x, y, w, h = map(int, self.region.box)
         margin = int(max(w, h) * SURROUNDINGS)
-        left, top = max(0, x - margin), max(0, y - margin)
-        found = _detect(self.region.picture[top : y + h + margin, left : x + w + margin], self.toolkit)
+        left = max(0, x - margin)
+        top = max(0, y - margin)
+        found = _detect(self.region.picture[top : y + h + margin, left : x + w + margin], self.detector())
         moved = [face.moved(1, left, top) for face in found]
         return [face for face in moved if self._marked(face.box) >= MOSTLY_MARKED * min(face.box.w * face.box.h, w * h)]
 
     @cached_property
     def face(self) -> Face | None:
-        """The target's: the largest, surest and most central."""
+        """The target's: the largest, most confident and most central."""
         box = self.region.box
 
         def prominence(face: Face) -> float:
@@ -53,62 +65,73 @@ class Shown:
 
         return max(self.faces, key=prominence, default=None)
 
-    def face_subject(self) -> Subject | None:
-        picture, face = self.region.picture, self.face
-        return Subject(align(picture, face), setting=(picture, face.box)) if face else None
+    def aligned_face(self) -> AlignedFace | None:
+        picture = self.region.picture
+        return AlignedFace(align(picture, self.face), picture, self.face.box) if self.face else None
 
-    def scene(self) -> Subject:
+    def scene(self) -> ExamplePicture:
         """The marked region, less the people in it."""
         scene = self.region.mask.copy()
-        for x, y, w, h in (face.box for face in self.faces if face.score >= self.toolkit.detector.confident):
+        for x, y, w, h in (face.box for face in self.faces if face.score >= self.detector().confident):
             scene[_window(Box(x + BODY.x * w, y + BODY.y * h, BODY.w * w, BODY.h * h))] = False
-        enough = scene.sum() >= LEAST_SCENE * self.region.mask.sum()
-        return Subject(self.region.picture, scene if enough else self.region.mask, scene=True)
+        is_enough = scene.sum() >= LEAST_SCENE * self.region.mask.sum()
+        return ExamplePicture(self.region.picture, scene if is_enough else self.region.mask, is_scene=True)
 
     def _marked(self, box: Box) -> int:
+        """The number of marked pixels in a box."""
         return int(self.region.mask[_window(box)].sum())
 
 
-def show(examples: Sequence[Example], toolkit: Toolkit) -> list[Shown]:
-    return [Shown(load_example(example), toolkit) for example in examples]
+def load_examples(examples: Sequence[Example], state: State) -> list[LoadedExample]:
+    return [LoadedExample(load_example(example), lambda: _detector(state)) for example in examples]
 
 
-def guess_type(shown: Sequence[Shown]) -> TopicType:
+def guess_type(examples: Sequence[LoadedExample]) -> TopicType:
     """What most of the examples look like."""
-    guesses = [_guess(each) for each in shown]
+    guesses = [_guess(example) for example in examples]
     return max((TopicType.PERSON, TopicType.OBJECT, TopicType.LOCATION), key=guesses.count)
 
 
-def _guess(shown: Shown) -> TopicType:
-    face, mask = shown.face, shown.region.mask
-    if face is None or face.score < shown.toolkit.detector.confident:
+def faces_in(example: Example, state: State) -> list[Box]:
+    """The confident faces in the example's whole picture, in its own pixels."""
+    detector = _detector(state)
+    picture, (width, _) = read_example(example, 2 * DETECTION_SIDE)
+    faces = [face for face in _detect(picture, detector) if face.score >= detector.confident]
+    return [Box(*map(round, face.box.scaled(width / picture.shape[1]))) for face in faces]
+
+
+def _guess(example: LoadedExample) -> TopicType:
+    face = example.face
+    if face is None or face.score < example.detector().confident:
         return TopicType.OBJECT
-    upright = shown.region.box.h > 1.5 * shown.region.box.w and face.box.y < shown.region.box.y + 2 * face.box.h
-    if face.box.w * face.box.h >= PORTRAIT_SHARE * mask.sum() or upright:
+    box = example.region.box
+    mask = example.region.mask
+    is_standing = box.h > STANDING_SHAPE * box.w and face.box.y < box.y + 2 * face.box.h
+    if face.box.w * face.box.h >= PORTRAIT_SHARE * mask.sum() or is_standing:
         return TopicType.PERSON
     return TopicType.LOCATION if mask.mean() >= WIDE_SHARE else TopicType.OBJECT
 
 
-def faces_in(example: Example, toolkit: Toolkit) -> list[Box]:
-    """The sure faces of the example's whole picture, in its own pixels."""
-    picture, (width, _) = read_example(example, 2 * DETECTION_SIDE)
-    faces = [face for face in _detect(picture, toolkit) if face.score >= toolkit.detector.confident]
-    return [Box(*map(round, face.box.scaled(width / picture.shape[1]))) for face in faces]
+def _detector(state: State) -> FaceDetector:
+    return state.models.get(load_face_detector, state.index.manifest.settings.detector)
 
 
-def _detect(picture: Picture, toolkit: Toolkit) -> list[Face]:
-    """At a size that suits the detector, and if that finds nothing sure in a large picture, at twice that."""
-    longer, faces = max(picture.shape), []
-    for side in dict.fromkeys(max(min(longer, each), SMALL_REGION) for each in (DETECTION_SIDE, 2 * DETECTION_SIDE)):
+def _detect(picture: Picture, detector: FaceDetector) -> list[Face]:
+    """At a size that suits the detector, and if that finds nothing confident in a large picture, at twice that."""
+    longer = max(picture.shape)
+    sides = [max(min(longer, side), SMALL_REGION) for side in (DETECTION_SIDE, 2 * DETECTION_SIDE)]
+    faces: list[Face] = []
+    for side in dict.fromkeys(sides):
         scale = side / longer
         size = [max(1, round(each * scale)) for each in picture.shape[1::-1]]
-        view = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-        faces = [face.moved(1 / scale) for face in toolkit.detector.detect(view)]
-        if any(face.score >= toolkit.detector.confident for face in faces):
+        scaled = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+        faces = [face.moved(1 / scale) for face in detector.detect(scaled)]
+        if any(face.score >= detector.confident for face in faces):
             break
     return faces
 
 
 def _window(box: Box) -> tuple[slice, slice]:
-    top, bottom, left, right = (max(0, round(edge)) for edge in (box.y, box.y + box.h, box.x, box.x + box.w))
-    return slice(top, bottom), slice(left, right)
+    rows = slice(max(0, round(box.y)), max(0, round(box.y + box.h)))
+    columns = slice(max(0, round(box.x)), max(0, round(box.x + box.w)))
+    return rows, columns

@@ -1,1 +1,1 @@
-"""From what the channels say to one score a shot: calibration, fusion, and learning from the first hits."""
+"""From what the channels say to one score a shot: fusion, and learning from the first hits."""

@@ -1,16 +1,16 @@
 """What one channel says about every shot."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from shotseek.common.arrays import Array, first_of_each, ordinals
-from shotseek.indexer.channels.channel import Channel, Matches, Unit
-from shotseek.indexer.derived.catalogue import Catalogue
-from shotseek.indexer.storage.parts import length
+from shotseek.indexer.evidence.channel import Channel, Matches
+from shotseek.indexer.reading.catalogue import Catalogue
+from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.search.systems import System
 
 
@@ -22,48 +22,66 @@ class Moment(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
-    channel: Channel
+    channel: Channel[Any]
     matches: Sequence[Matches]
     """One for each example."""
     scores: Array
-    """(examples, shots): the score of each shot's best keyframe or face."""
+    """(examples, shots): the score of each shot's best unit, or NaN."""
+    covered: Array | None
+    """(shots,) bool: those that the channel could look at. None if that is all of them."""
 
     @cached_property
-    def sure(self) -> Array:
-        return np.asarray((self.scores >= self.channel.sure).any(0))
+    def confident(self) -> Array:
+        return np.asarray((self.scores >= self.channel.confident_from).any(0))
 
-    def moments(self, catalogue: Catalogue, shots: Array) -> list[Moment | None]:
-        """Where in each shot the best example matches best."""
-        unit = self.channel.descriptor.unit
-        edges, table = catalogue.shot_edges(unit), catalogue.owners(unit)
-        place = np.repeat(np.arange(len(shots)), edges[shots + 1] - edges[shots])
-        owner = edges[shots][place] + ordinals(place) - 1
-        best = np.fmax.reduce(self.scores[:, shots])[place]
-        example, at = np.nonzero([each.scores[owner] == best for each in self.matches])
-        example, at = (each[first_of_each(place[at])] for each in (example, at))
-        found = zip(example.tolist(), owner[at].tolist(), strict=True)
-        boxes = table["box"][owner[at]] if unit is Unit.FACE else [self.matches[e].boxes.get(o) for e, o in found]
-        moments = dict(zip(place[at].tolist(), map(Moment, table["time"][owner[at]].tolist(), boxes), strict=True))
-        return list(map(moments.get, range(len(shots))))
+    def moments(self, shots: Array) -> list[Moment | None]:
+        """Where in each of these shots the best example matches best. None if it does so nowhere."""
+        moments: list[Moment | None] = [None] * len(shots)
+        if not self.matches:
+            return moments
+        units = self.matches[0].units
+        # A row for each unit of each shot.
+        first_units = units.shot_edges[shots]
+        place_of = np.repeat(np.arange(len(shots)), units.shot_edges[shots + 1] - first_units)
+        unit_of = first_units[place_of] + ordinals(place_of) - 1
+        best_scores = np.fmax.reduce(self.scores[:, shots])[place_of]
+        examples, rows = np.nonzero([each.scores[unit_of] == best_scores for each in self.matches])
+        firsts = first_of_each(place_of[rows])
+        rows = rows[firsts]
+        found = (examples[firsts], place_of[rows], unit_of[rows], units.times[unit_of[rows]])
+        for example, place, unit, time in zip(*(column.tolist() for column in found), strict=True):
+            box = self.matches[example].boxes.get(unit) if units.boxes is None else units.boxes[unit]
+            moments[place] = Moment(time, box)
+        return moments
 
 
-def gather(channel: Channel, matches: Sequence[Matches], catalogue: Catalogue, system: System) -> Evidence:
-    if channel.descriptor.unit is not Unit.FACE and (system.keyframe_rate or system.most_keyframes):
-        matches = [Matches(_thinned(each.scores, catalogue, system), each.boxes) for each in matches]
-    edges = catalogue.shot_edges(channel.descriptor.unit)
-    scores, filled = np.full((len(matches), length(catalogue.shots)), np.nan), np.diff(edges) > 0
+def gather(channel: Channel[Any], matches: Sequence[Matches], index: Snapshot, system: System) -> Evidence:
+    """Give each shot the score of its best unit."""
+    catalogue = index.catalogue
+    if system.keyframe_rate or system.most_keyframes:
+        matches = [
+            _thinned(each, catalogue, system) if each.units is catalogue.keyframe_units else each for each in matches
+        ]
+    scores = np.full((len(matches), catalogue.shot_count), np.nan)
     for row, each in zip(scores, matches, strict=True):
-        row[filled] = np.fmax.reduceat(each.scores, edges[:-1][filled])
-    return Evidence(channel, matches, scores)
+        edges = each.units.shot_edges
+        has_units = np.diff(edges) > 0
+        row[has_units] = np.fmax.reduceat(each.scores, edges[:-1][has_units])
+    covered = index.coverage(channel.extractor) if channel.extractor else None
+    if covered is not None:
+        scores[:, ~covered] = np.nan
+    return Evidence(channel, matches, scores, covered)
 
 
-def _thinned(scores: Array, catalogue: Catalogue, system: System) -> Array:
+def _thinned(matches: Matches, catalogue: Catalogue, system: System) -> Matches:
     """Keep the first scored keyframe in each of a shot's equal stretches, of which the system allows so many."""
-    scored = np.flatnonzero(~np.isnan(scores))
+    scored = np.flatnonzero(~np.isnan(matches.scores))
     shots = catalogue.keyframes["shot"][scored]
-    start, end = catalogue.shots["start"][shots], catalogue.shots["end"][shots]
-    allowed = system.most_keyframes or np.rint((end - start) * (system.keyframe_rate or 0)).clip(1)
-    stretch = ((catalogue.keyframes["time"][scored] - start) / (end - start).clip(1e-6) * allowed).astype(int)
-    thinned = scores.copy()
-    thinned[scored[ordinals(shots.astype(np.int64) << 32 | stretch) > 1]] = np.nan
-    return thinned
+    starts = catalogue.shots["start"][shots]
+    lengths = catalogue.shots["end"][shots] - starts
+    allowed = system.most_keyframes or np.rint(lengths * (system.keyframe_rate or 0)).clip(1)
+    stretches = ((catalogue.keyframes["time"][scored] - starts) / lengths.clip(1e-6) * allowed).astype(int)
+    is_later = ordinals(shots.astype(np.int64) << 32 | stretches) > 1
+    scores = matches.scores.copy()
+    scores[scored[is_later]] = np.nan
+    return replace(matches, scores=scores)

@@ -1,77 +1,90 @@
 """Asking again, with the first hits, or the shots that the user has judged, as examples."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from shotseek.common.arrays import Array, best_first
-from shotseek.indexer.channels.appearance import WholeView
-from shotseek.indexer.channels.channel import Channel, Scale
-from shotseek.indexer.derived.snapshot import Snapshot
-from shotseek.indexer.storage.parts import length
-from shotseek.search.method import Method
-from shotseek.search.scoring.diffusion import diffused
+from shotseek.indexer.evidence.channel import Channel, Scale, SearchContext
+from shotseek.indexer.evidence.queries import Leaders, Seed
 from shotseek.search.scoring.evidence import gather
 from shotseek.search.scoring.fusion import Fusion
 
-AGAIN = "+"  # after the name of a channel that was asked again
-CHAINED = "chained"  # what diffusion gave
-SEEDS = 3
-SEED_SHARE = 0.1  # of the index, at most: in a handful of shots, the third best is seldom right
-ALSO_RAN = 20  # the rank from whose score a seed's lead is measured; its say follows that lead
-MOST_JUDGED = 10  # of each verdict become examples; the rest only move to the top, or out
-WRONG_SAY = 0.3  # of the shots judged wrong, against those judged right
-GRAPH = 80  # the best shots, among which scores are diffused
+AGAIN = "+"
+"""Stands after the name of a channel that was asked again."""
+CHAINED = "chained"
+"""The name of what diffusion gave."""
+MAX_SEEDS = 3
+MAX_SEED_FRACTION = 0.1
+"""Of the index's shots. In a handful of them, the third best is seldom right."""
+BASELINE_RANK = 20
+"""A seed's weight is its lead over the shot of this rank."""
+MOST_JUDGED = 10
+"""So many shots of each verdict become examples. The rest only move to the top, or out."""
+WRONG_WEIGHT = 0.3
+"""Of the shots judged wrong, against those judged right."""
+GRAPH = 80
+"""Scores are diffused among so many of the best shots."""
 
 
-def expand(index: Snapshot, fusion: Fusion, weights: Mapping[str, float], method: Method) -> None:
-    shots, scores = _leaders(fusion, method, ALSO_RAN)
-    count = min(SEEDS, int(length(index.catalogue.shots) * SEED_SHARE)) if method.expand else 0
-    first = {shot: score - scores[-1] + 1e-9 for shot, score in zip(shots[:count], scores, strict=False)}
-    right, wrong = (dict.fromkeys(judged[:MOST_JUDGED], 1.0) for judged in (method.right, method.wrong))
+def expand(fusion: Fusion, weights: Mapping[str, float], context: SearchContext) -> None:
+    """Add a term for each of these channels: each shot's likeness to the seeds."""
+    if not weights:
+        return
+    shots, scores = _leaders(fusion, context, BASELINE_RANK, fusion.looked_at)
+    count = min(MAX_SEEDS, int(context.index.catalogue.shot_count * MAX_SEED_FRACTION)) if context.expand else 0
+    first_hits = {shot: score - scores[-1] + 1e-9 for shot, score in zip(shots[:count].tolist(), scores, strict=False)}
+    right = dict.fromkeys(context.right[:MOST_JUDGED], 1.0)
+    wrong = dict.fromkeys(context.wrong[:MOST_JUDGED], 1.0)
     for name, weight in weights.items():
         evidence = fusion.evidence[name]
         # Geometry would verify a wrong seed's likes as firmly as a right one's, so it takes only verified seeds.
-        choosy = evidence.channel.scale is Scale.VERIFIED
-        trusted = {shot: say for shot, say in first.items() if not choosy or evidence.sure[shot]}
-        liked, disliked = (_like(seeds, evidence.channel, fusion, index) for seeds in (right or trusted, wrong))
-        fusion.weigh(name + AGAIN, liked - WRONG_SAY * disliked, weight)
+        needs_confident = evidence.channel.scale is Scale.VERIFIED
+        trusted = {shot: lead for shot, lead in first_hits.items() if evidence.confident[shot] or not needs_confident}
+        liked = _likeness(right or trusted, evidence.channel, fusion, context)
+        disliked = _likeness(wrong, evidence.channel, fusion, context)
+        fusion.add_term(name + AGAIN, liked - WRONG_WEIGHT * disliked, weight, evidence.covered)
 
 
-def diffuse(index: Snapshot, fusion: Fusion, weight: float, method: Method) -> None:
-    """Needs the channel of whole views, and does nothing without it."""
-    shots, scores = _leaders(fusion, method, GRAPH)
-    for channel in (each.channel for each in fusion.evidence.values()):
-        if isinstance(channel, WholeView) and shots:
-            views = [index.catalogue.view_of(keyframe) for keyframe, _ in _matched(shots, fusion)]
-            received = np.zeros(length(index.catalogue.shots))
-            received[shots] = diffused(scores, channel.stored(index, views))
-            fusion.weigh(CHAINED, received, weight)
+def diffuse(fusion: Fusion, weights: Mapping[str, float], context: SearchContext) -> None:
+    """Add a term for what the best shots pass on to each other, by each of these channels."""
+    for name, weight in weights.items():
+        evidence = fusion.evidence[name]
+        shots, scores = _leaders(fusion, context, GRAPH, evidence.covered)
+        keyframes = np.array([seed.keyframe for seed in _seeds(shots.tolist(), fusion)])
+        for matches in evidence.channel.score(Leaders(shots, scores, keyframes), context) if len(shots) else ():
+            fusion.add_term(CHAINED, matches.scores, weight, evidence.covered)
 
 
-def _leaders(fusion: Fusion, method: Method, count: int) -> tuple[list[int], Array]:
-    """The best shots that are not judged wrong, and their scores."""
+def _leaders(fusion: Fusion, context: SearchContext, count: int, among: Array | None) -> tuple[Array, Array]:
+    """The best shots that are not judged wrong, and their scores. `among` is (shots,) bool, or None for all."""
     scores = fusion.scores
-    shots = best_first(scores, count + len(method.wrong))
-    shots = shots[~np.isin(shots, method.wrong)][:count]
-    return shots.tolist(), scores[shots]
+    is_candidate = np.ones(len(scores), bool) if among is None else among.copy()
+    is_candidate[list(context.wrong)] = False
+    candidates = np.flatnonzero(is_candidate)
+    shots = candidates[best_first(scores[candidates], count)]
+    return shots, scores[shots]
 
 
-def _matched(shots: Sequence[int], fusion: Fusion) -> Iterator[tuple[int, Array | None]]:
+def _seeds(shots: Sequence[int], fusion: Fusion) -> list[Seed]:
     """The keyframe at which each shot matched, and the box in it."""
-    for shot, moment in zip(shots, fusion.moments(shots), strict=True):
-        yield fusion.catalogue.keyframe_near(shot, moment.time if moment else 0), moment.box if moment else None
+    keyframe_near = fusion.index.catalogue.keyframe_near
+    return [
+        Seed(keyframe_near(shot, moment.time), moment.box) if moment else Seed(keyframe_near(shot, 0), None)
+        for shot, moment in zip(shots, fusion.moments(shots), strict=True)
+    ]
 
 
-def _like(seeds: Mapping[int, float], channel: Channel, fusion: Fusion, index: Snapshot) -> Array:
-    """Each shot's normalised likeness to the seeds, where they matched. `seeds` gives each one's say."""
-    rows, says = [], []
-    for (shot, say), place in zip(seeds.items(), _matched(list(seeds), fusion), strict=True):
-        if length(query := channel.recall(index, *place)):
-            (row,) = gather(channel, [channel.match(query, index)], index.catalogue, fusion.system).scores
+def _likeness(weights: Mapping[int, float], channel: Channel[Any], fusion: Fusion, context: SearchContext) -> Array:
+    """Each shot's normalised likeness to some seeds, where they matched. `weights` is by each seed's shot."""
+    rows = []
+    used_weights = []
+    for shot, seed in zip(weights, _seeds(list(weights), fusion) if weights else (), strict=True):
+        for row in gather(channel, channel.score(seed, context), context.index, fusion.system).scores:
             row[shot] = np.fmax.reduce(np.delete(row, shot), initial=0)  # its likeness to itself is no evidence
             rows.append(row)
-            says.append(say)
+            used_weights.append(weights[shot])
     if not rows:
-        return np.zeros(length(index.catalogue.shots))
-    return fusion.system.normalised(channel, np.array(rows), np.array(says) / sum(says))
+        return np.zeros(context.index.catalogue.shot_count)
+    return fusion.system.normalised(channel, np.array(rows), np.array(used_weights) / sum(used_weights))

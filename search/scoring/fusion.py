@@ -2,58 +2,95 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from shotseek.common.arrays import Array, best_first
-from shotseek.indexer.channels.channel import Channel, Matches
-from shotseek.indexer.derived.catalogue import Catalogue
+from shotseek.indexer.evidence.channel import Channel, Matches
+from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.search.scoring.evidence import Evidence, Moment, gather
 from shotseek.search.systems import System
 
-LEADERS = 3  # a channel's confidence is how far its best few shots stand out
+LEADERS = 3
+"""A channel's confidence is how far its best so many shots stand out."""
+CONFIDENT_PRIORITY = 2
+"""More than any share of a score, so that a confident channel is the one to say where a shot matched."""
+
+
+class Term(NamedTuple):
+    """One part of the weighted mean."""
+
+    scores: Array
+    """(shots,), normalised."""
+    weight: float
+    covered: Array | None
+    """As `Evidence.covered`."""
 
 
 @dataclass
 class Fusion:
-    """The evidence for one target. Each dict is by channel name."""
+    """The evidence for one target. A shot's score is the weighted mean of the terms that could look at it."""
 
     system: System
-    catalogue: Catalogue
+    index: Snapshot
     evidence: dict[str, Evidence] = field(default_factory=dict)
-    normalised: dict[str, Array] = field(default_factory=dict)
-    weights: dict[str, float] = field(default_factory=dict)
+    """By channel."""
+    terms: dict[str, Term] = field(default_factory=dict)
+    """One for each channel, and one for each time that a channel is asked again."""
 
-    def add(self, channel: Channel, matches: Sequence[Matches], weight: float) -> None:
-        evidence = self.evidence[channel.name] = gather(channel, matches, self.catalogue, self.system)
-        alike = np.full(len(matches), 1 / len(matches))
-        self.weigh(channel.name, self.system.normalised(channel, evidence.scores, alike), weight)
+    def add(self, channel: Channel[Any], matches: Sequence[Matches], weight: float) -> None:
+        evidence = gather(channel, matches, self.index, self.system)
+        self.evidence[channel.name] = evidence
+        if matches:
+            normalised = self.system.normalised(channel, evidence.scores, np.full(len(matches), 1 / len(matches)))
+        else:
+            normalised = np.zeros(self.index.catalogue.shot_count)
+        self.add_term(channel.name, normalised, weight, evidence.covered)
 
-    def weigh(self, name: str, normalised: Array, weight: float) -> None:
-        self.normalised[name] = normalised
-        self.weights[name] = weight * (1 + self.system.boldness * confidence(normalised))
+    def add_term(self, name: str, normalised: Array, weight: float, covered: Array | None) -> None:
+        self.terms[name] = Term(
+            normalised, weight * (1 + self.system.confidence_gain * confidence(normalised)), covered
+        )
 
     @property
     def shares(self) -> dict[str, Array]:
-        """What each channel gives each shot. Their sum is the score."""
-        total = sum(self.weights.values())
-        return {name: scores * (self.weights[name] / total) for name, scores in self.normalised.items()}
+        """What each term gives each shot. Their sum is the score."""
+        weights = {
+            name: term.weight * (1 if term.covered is None else term.covered) for name, term in self.terms.items()
+        }
+        total = np.maximum(sum(weights.values()), 1e-12)
+        return {name: term.scores * (weights[name] / total) for name, term in self.terms.items()}
 
     @property
     def scores(self) -> Array:
         return np.asarray(sum(self.shares.values()))
 
     @property
-    def sure(self) -> Array:
-        return np.asarray(np.any([each.sure for each in self.evidence.values()], axis=0))
+    def confident(self) -> Array:
+        return np.asarray(np.any([each.confident for each in self.evidence.values()], axis=0))
+
+    @property
+    def looked_at(self) -> Array:
+        """(shots,) bool: those that any channel covers. The others have no score that means anything."""
+        looked_at = np.zeros(self.index.catalogue.shot_count, bool)
+        for each in self.evidence.values():
+            looked_at |= True if each.covered is None else each.covered
+        return looked_at
 
     def moments(self, shots: Sequence[int]) -> Iterator[Moment | None]:
-        """Each shot's best match, by the channel that is sure or else gave most, among those that can place it."""
-        shares, channels, rows = self.shares, list(self.evidence.values()), np.array(shots, int)
-        say = np.array([shares[each.channel.name][rows] + 2 * each.sure[rows] for each in channels])
-        offers = zip(*(each.moments(self.catalogue, rows) for each in channels), strict=True)
-        for offered, order in zip(offers, np.argsort(-say, axis=0).T.tolist(), strict=True):
-            known = [moment for at in order if (moment := offered[at])]
+        """Each shot's best match, by the channel that is confident or else gave most, among those that have a box."""
+        numbers = np.array(shots, int)
+        shares = self.shares
+        priorities = np.array(
+            [
+                shares[name][numbers] + CONFIDENT_PRIORITY * each.confident[numbers]
+                for name, each in self.evidence.items()
+            ]
+        )
+        by_shot = zip(*(each.moments(numbers) for each in self.evidence.values()), strict=True)
+        for by_channel, order in zip(by_shot, np.argsort(-priorities, axis=0).T.tolist(), strict=True):
+            known = [moment for channel in order if (moment := by_channel[channel])]
             yield next((moment for moment in known if moment.box is not None), known[0] if known else None)
 
 

@@ -1,19 +1,12 @@
 """Topics as plain data."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import quoted
-
-
-class TopicType(StrEnum):
-    PERSON = "person"
-    CHARACTER = "character"
-    OBJECT = "object"
-    LOCATION = "location"
+from shotseek.indexer.evidence.queries import TopicType as TopicType
 
 
 def topic_type(written: str | None) -> TopicType | None:

@@ -10,8 +10,8 @@ from shotseek.common.errors import ShotseekError
 from shotseek.features.faces.face import TEMPLATE, Face
 from shotseek.features.faces.selection.quality import frontalness, quality
 from shotseek.features.faces.selection.reference.measures import MEASURES
+from shotseek.features.faces.selection.registry import SELECTORS, load_selector
 from shotseek.features.faces.selection.selector import Candidate
-from shotseek.features.faces.selection.table import SELECTORS, load_selector
 from tests.casts import texture
 
 MIRRORED = np.hstack([texture(0)[:, :56], texture(0)[:, 55::-1]])
@@ -125,7 +125,9 @@ def test_an_unknown_name_is_answered_with_the_known_ones():
 
 
 def test_the_default_imports_no_reference_method():
-    script = "import sys, shotseek.features.faces.selection.table as t; t.load_selector('quality'); print(*sys.modules)"
+    script = (
+        "import sys, shotseek.features.faces.selection.registry as t; t.load_selector('quality'); print(*sys.modules)"
+    )
     modules = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "selection.quality" in modules
     assert "selection.reference" not in modules

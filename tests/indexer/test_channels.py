@@ -6,12 +6,12 @@ from shotseek.features.likeness import Likeness
 from shotseek.features.local.sift import LocalFeatures
 from shotseek.features.pictures import decode_jpeg, read_picture
 from shotseek.indexer.channels.channel import Subject, Unit
-from shotseek.indexer.channels.geometry import Pairs, verify
-from shotseek.indexer.channels.inverted import margins
 from shotseek.indexer.channels.stored.points import local_rows, unpack_frames
 from shotseek.indexer.channels.stored.vectors import vectors_in
 from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.channels.words import Glocal, RegionalBag
+from shotseek.indexer.evidence.inverted import margins
+from shotseek.indexer.extractors.sift.geometry import Pairs, verify
 from tests.clips import scene
 
 

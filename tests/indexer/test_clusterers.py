@@ -16,7 +16,7 @@ from shotseek.indexer.clustering.problem import renumbered
 from shotseek.indexer.clustering.reference.finch import hierarchy
 from shotseek.indexer.clustering.reference.mutual_information import fuzzy_c_means, mutual_information
 from shotseek.indexer.clustering.reference.sift import keypoint_descriptors, matched_shares
-from shotseek.indexer.clustering.table import CLUSTERERS, load_clusterer
+from shotseek.indexer.clustering.registry import CLUSTERERS, load_clusterer
 from tests.casts import at_angles, embeddings, problem_of, texture
 
 every_clusterer = pytest.mark.parametrize("name", CLUSTERERS)
@@ -68,7 +68,7 @@ def test_an_unknown_name_is_answered_with_the_known_ones():
 
 
 def test_the_default_imports_no_reference_method():
-    script = "import sys, shotseek.indexer.clustering.table as t; t.load_clusterer('c1c'); print(*sys.modules)"
+    script = "import sys, shotseek.indexer.clustering.registry as t; t.load_clusterer('c1c'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "clustering.c1c" in modules
     assert "clustering.reference" not in modules

@@ -10,8 +10,8 @@ from shotseek.features.faces.selection.selector import Candidate
 from shotseek.indexer.building import tasks
 from shotseek.indexer.clustering.c1c import c1c
 from shotseek.indexer.clustering.problem import Problem
-from shotseek.indexer.extraction.faces import _Described, _Face, _joined, _split
-from shotseek.indexer.extraction.takes import Sample, Take
+from shotseek.indexer.extractors.faces.describing import _Described, _Face, _joined, _split
+from shotseek.indexer.structure.takes import Sample, Take
 from tests.archives import build, film
 from tests.clips import scene, write_video
 

@@ -6,8 +6,8 @@ import pytest
 
 from shotseek.common.arrays import best_first, first_of_each
 from shotseek.features.codes import sign_bits
-from shotseek.indexer.channels import inverted
-from shotseek.indexer.channels.vocabulary import Vocabulary, learn_vocabulary
+from shotseek.indexer.evidence import inverted
+from shotseek.indexer.evidence.vocabulary import Vocabulary, learn_vocabulary
 from shotseek.indexer.storage.inverted_files import InvertedFile
 
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from shotseek.indexer.extraction.takes import LONGEST_TAKE, SAMPLE_STEP, TICK, read_takes
 from shotseek.indexer.shots.cuts import CONTEXT, find_cuts
 from shotseek.indexer.shots.tables import ListedShot
+from shotseek.indexer.structure.takes import LONGEST_TAKE, SAMPLE_STEP, TICK, read_takes
 from tests.clips import dissolve, pan, scene
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from shotseek.common.boxes import Box, overlaps
 from shotseek.features.faces.face import TEMPLATE, Face
-from shotseek.indexer.extraction.keyframes import KeyframeChooser, classic_keyframes
-from shotseek.indexer.extraction.takes import Sample, Take
-from shotseek.indexer.extraction.tracking import track_faces
+from shotseek.indexer.extractors.faces.tracking import track_faces
+from shotseek.indexer.structure.keyframes import KeyframeChooser, classic_keyframes
+from shotseek.indexer.structure.takes import Sample, Take
 from tests.clips import pan, scene
 
 SIDE = 40

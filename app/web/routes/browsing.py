@@ -16,7 +16,7 @@ def state(here: Here) -> Response:
     """Cheap enough for the page to ask every few seconds."""
     limits = {"megabytes": UPLOAD_MEGABYTES, "examples": MOST_EXAMPLES, "hits": MOST_HITS}
     saving = {"topics": here.judging.topics, "qrels": here.judging.qrels}
-    return as_json({"revision": here.library.revision(), "limits": limits, **saving})
+    return as_json({"revision": here.library.index.revision(), "limits": limits, **saving})
 
 
 @router.get("/library")

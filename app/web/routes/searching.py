@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi import Query as InAddress
 
 from shotseek import Example, ShotseekError
+from shotseek.common.notices import collecting_notices
 from shotseek.exports import hits_csv
 from shotseek.features.pictures import decoding_bytes
 from shotseek.media import example_size
@@ -50,10 +51,12 @@ def inspect(here: Here, source: Annotated[Source, InAddress()]) -> Response:
 
 @router.post("/api/search")
 def search(here: Here, query: Search) -> Response:
-    hits, files = query.hits(here), here.library.files_by_path()
+    with collecting_notices() as notices:
+        hits = query.hits(here)
+    files = here.library.files_by_path()
     shown = [{**vars(hit), "file": files[hit.path].id} for hit in hits if hit.path in files]
     used = {files[path].id: described(files[path]) for path in {hit.path for hit in hits} if path in files}
-    return as_json({"hits": shown, "files": list(used.values())})
+    return as_json({"hits": shown, "files": list(used.values()), "notices": notices})
 
 
 @router.post("/api/search.csv")

@@ -3,7 +3,7 @@
 import { button, download, fill, h } from "../core/dom.js";
 import { counted, joined } from "../core/format.js";
 import { blank, failure, waiting } from "../core/overlays.js";
-import { getLibrary, post, send, server } from "../core/server.js";
+import { post, send, server } from "../core/server.js";
 import { openPlayer } from "../pages/player.js";
 import { hitCard, showMark } from "./cards.js";
 import { asked, clearMarks, edits, isEmpty, marked, query } from "./query.js";
@@ -32,7 +32,7 @@ export async function run(top = FIRST_HITS) {
   }
   if (mine !== turn) return;
   results.ariaBusy = false;
-  found = answer && { request, hits: answer.hits, files: new Map(answer.files.map((file) => [file.id, file])), took: performance.now() - began };
+  found = answer && { request, hits: answer.hits, notices: answer.notices, files: new Map(answer.files.map((file) => [file.id, file])), took: performance.now() - began };
   if (found) draw(top > FIRST_HITS ? FIRST_HITS : 0);
   else fill(results, content);
   if (top === FIRST_HITS && results.isConnected) scrollTo(0, 0);
@@ -68,19 +68,12 @@ function listing({ hits, files }) {
   ];
 }
 
-function withoutText(files) {
-  const count = files.filter((file) => !file.subtitles).length;
-  return count ? ` ${count} of ${counted(files.length, "file")} have no text at all, apart from their names.` : "";
-}
-
 /** Unless the user is at work elsewhere, the focus goes to the hit at `focus`, so that the keys work at once. */
 function draw(focus) {
-  const { hits, request, took } = found;
+  const { hits, notices, request, took } = found;
   const takeFocus = results.contains(document.activeElement) || document.activeElement === document.body;
   if (!hits.length) {
-    const advice = h("p", {}, "Try fewer words, or search within everything.");
-    fill(results, blank("Nothing matches", advice), feedback);
-    if (request.text) getLibrary().then(({ files }) => advice.append(withoutText(files)));
+    fill(results, blank("Nothing matches", h("p", {}, ["Try fewer words, or search within everything.", ...notices].join(" "))), feedback);
     return drawMarks();
   }
   fill(results,
@@ -88,6 +81,7 @@ function draw(focus) {
       button("Group by video", toggleGrouping, "plain", { "aria-pressed": String(grouped) }),
       button("CSV", downloadCsv, "plain", { title: "Download these hits" }), button("Save topic", openSaving)),
     !hits.some((hit) => hit.confident) && h("p.banner", {}, "No hit is confident, so the target may not be in this index. These are the nearest."),
+    notices.map((notice) => h("p.banner", {}, notice)),
     listing(found),
     hits.length === request.top && request.top < server.limits.hits
       && h("p.more", {}, button(`Show up to ${counted(server.limits.hits, "hit")}`, () => run(server.limits.hits))),

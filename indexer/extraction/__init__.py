@@ -1,1 +1,0 @@
-"""One segment of media to one part: takes, keyframes, face tracks and their descriptors."""

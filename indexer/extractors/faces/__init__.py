@@ -1,0 +1,1 @@
+"""Faces: tracked through each take, described, clustered into people, and searched."""

@@ -1,0 +1,1 @@
+"""A video's structure: its takes and keyframes. Every extractor describes these same ones."""
