@@ -75,11 +75,11 @@ DESCRIPTOR_WINDOW = _Window(side=15, radius=7.0)
 """The samples that make up its descriptor."""
 
 
-def sift(picture: Picture, mask: Array | None = None, most: int | None = None, rivals: float = 1) -> LocalFeatures:
+def sift(picture: Picture, mask: Array | None = None, most: int | None = None, peak_ratio: float = 1) -> LocalFeatures:
     """Detect and describe the picture's keypoints.
 
     The `most` strongest keypoints of the whole picture are taken, and then those outside the (height, width) `mask`
-    are dropped. `rivals` is Lowe's peak ratio: a keypoint gives one feature for each peak of its orientation histogram
+    are dropped. `peak_ratio` is Lowe's: a keypoint gives one feature for each peak of its orientation histogram
     that reaches this share of the highest, so 1 keeps only the dominant orientation.
     """
     space = ScaleSpace(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY))
@@ -90,7 +90,7 @@ def sift(picture: Picture, mask: Array | None = None, most: int | None = None, r
         xs = blobs.place[kept].real.astype(int)
         ys = blobs.place[kept].imag.astype(int)
         kept = kept[mask[ys, xs] != 0]
-    return _described(space, blobs.place[kept], blobs.blur[kept], peak_ratio=rivals)
+    return _described(space, blobs.place[kept], blobs.blur[kept], peak_ratio=peak_ratio)
 
 
 def sift_at(picture: Picture, places: Array, blurs: Array) -> LocalFeatures:

@@ -43,7 +43,7 @@ def test_codes_find_their_feature_in_a_turned_and_scaled_copy(degrees, scale):
     matrix = cv2.getRotationMatrix2D((256, 256), degrees, scale)
     copy = cv2.warpAffine(cv2.GaussianBlur(ASTRONAUT, (0, 0), 0.4 / scale), matrix, (512, 512))
     middle = np.pad(np.ones((240, 240), bool), 136)
-    first, second = sift(ASTRONAUT, middle, 400), sift(copy, rivals=0.8)
+    first, second = sift(ASTRONAUT, middle, 400), sift(copy, peak_ratio=0.8)
     codes = [sign_bits(projection.projected(each.vectors)) for each in (first, second)]
     nearest = np.bitwise_count(codes[0][:, None] ^ codes[1]).sum(2).argmin(1)
     moved = [1, 1j] @ matrix @ [first.place.real, first.place.imag, np.ones(len(first.place))]

@@ -54,7 +54,7 @@ def query_from_example(example: ExamplePicture) -> LocalQuery:
         shape = [max(1, round(pixels * size / side)) for pixels in picture.shape[1::-1]]
         scaled = cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if size < side else cv2.INTER_CUBIC)
         scaled_mask = cv2.resize(mask.astype(np.uint8), shape, interpolation=cv2.INTER_NEAREST)
-        found = sift(scaled, scaled_mask, rivals=PEAK_RATIO)
+        found = sift(scaled, scaled_mask, peak_ratio=PEAK_RATIO)
         kept = np.argsort(-abs(found.shape))[:MOST_FEATURES]
         place = found.place[kept] / size - complex(x, y) / side
         pieces.append({"values": projected(found.vectors[kept]), "place": place, "shape": found.shape[kept] / size})
