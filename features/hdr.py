@@ -7,8 +7,10 @@ import numpy as np
 
 from shotseek.common.arrays import Array, Picture
 
-PQ, HLG = 16, 18
-"""The transfer characteristics' numbers in ITU-T H.273."""
+PQ = 16
+"""The perceptual quantiser's number among the transfer characteristics of ITU-T H.273."""
+HLG = 18
+"""That of hybrid log-gamma."""
 WHITE_NITS = 203
 """HDR's diffuse white (ITU-R BT.2408)."""
 KNEE = 0.6

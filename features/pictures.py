@@ -240,7 +240,8 @@ def _decoded(image: Image.Image, window: Box, size: tuple[int, int]) -> Image.Im
 
 def _eight_bit_window(image: Image.Image, window: Box, size: tuple[int, int]) -> Image.Image:
     """The window as L, RGB, RGBA or CMYK, reduced by a whole factor to no less than twice `size`."""
-    left, top = int(window.x), int(window.y)
+    left = int(window.x)
+    top = int(window.y)
     right = min(image.width, math.ceil(window.x + window.w))
     bottom = min(image.height, math.ceil(window.y + window.h))
     factor = max(1, int(min(window.w / size[0], window.h / size[1]) / 2))
