@@ -15,7 +15,8 @@ from scipy.special import logsumexp
 
 from benchmarks.judged import Collection, average_precision, print_by_group
 from shotseek.eval.qrels import read_qrels
-from shotseek.search.method import Method
+from shotseek.search.engine import search_context
+from shotseek.search.options import Options
 from shotseek.search.ranking import rank_target
 from shotseek.search.scoring.fusion import confidence
 from shotseek.search.systems import SYSTEMS
@@ -41,12 +42,15 @@ class Case:
 
 def cases_of(collection: Collection, kept: Path, profile: str):
     state, qrels = collection.indexed(kept, profile)._session.current(), read_qrels(collection.qrels)
+    options = Options()
     for topic in read_topics(collection.topics):
-        fusion, kind = rank_target(state, topic.targets[0], Method(SYSTEM))
+        fusion, kind = rank_target(state, topic.targets[0], options, search_context(state, options))
         judged = qrels[topic.number]
         grades = np.array([judged[shot].grade if shot in judged else 0 for shot in state.index.shot_numbers])
-        scores = [each * (1 + SYSTEM.boldness * confidence(each)) for each in fusion.normalised.values()]
-        recipe = "place" if kind is TopicType.LOCATION else "other", *fusion.normalised
+        scores = [
+            term.scores * (1 + SYSTEM.confidence_gain * confidence(term.scores)) for term in fusion.terms.values()
+        ]
+        recipe = "place" if kind is TopicType.LOCATION else "other", *fusion.terms
         yield Case(collection.groups[topic.number], recipe, np.column_stack(scores), grades)
 
 

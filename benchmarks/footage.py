@@ -18,23 +18,32 @@ from threadpoolctl import threadpool_limits
 from benchmarks import videos
 from benchmarks.judged import SHOTSEEK, apart, measured, print_table
 from shotseek.features.models.runtime import Runtime
-from shotseek.indexer.building.jobs import Stretch
-from shotseek.indexer.building.recognition import look_at
-from shotseek.indexer.media.video import probe
+from shotseek.indexer.building.file_identity import take_inventory
+from shotseek.indexer.building.jobs import JobContext, Outputs, SegmentJob
+from shotseek.indexer.evidence.extractor import SegmentExtractor
+from shotseek.indexer.evidence.models import LoadedModels
+from shotseek.indexer.extractors.appearance.extractor import AppearanceExtractor
+from shotseek.indexer.extractors.faces.descriptors import describe_texture, embed
+from shotseek.indexer.extractors.faces.tracking import track_faces
+from shotseek.indexer.extractors.registry import BUILT_IN
+from shotseek.indexer.extractors.sift.extractor import SiftExtractor
+from shotseek.indexer.media.video import _decoded, probe
 from shotseek.indexer.settings import Settings
-from shotseek.indexer.storage.manifest import Manifest, write_manifest
+from shotseek.indexer.storage.manifest import Manifest
+from shotseek.indexer.storage.manifest_file import write_manifest
 from shotseek.indexer.storage.store import Store
-from shotseek.indexer.toolkit import Toolkit
+from shotseek.indexer.structure.segments import Span
+from shotseek.indexer.structure.takes import _samples_and_cuts
 from shotseek.paths import model_folder
 
 STAGES = {  # with the function that does each
-    "decoding": "_decoded",
-    "cut detection and sampling": "_samples_and_cuts",
-    "SIFT": "_sift",
-    "DINOv2": "_appearance",
-    "face detection and tracking": "track_faces",
-    "face embedding": "_embedding",
-    "classical face descriptors": "_face_texture",
+    "decoding": _decoded,
+    "cut detection and sampling": _samples_and_cuts,
+    "SIFT": SiftExtractor.describe_keyframe,
+    "DINOv2": AppearanceExtractor.describe_keyframe,
+    "face detection and tracking": track_faces,
+    "face embedding": embed,
+    "classical face descriptors": describe_texture,
 }
 
 
@@ -47,15 +56,28 @@ def bare_decoding(path: Path) -> float:
     return time.process_time() - began
 
 
+def whole_video_job(path: Path, store: Store) -> SegmentJob:
+    """All of the video as one segment, for the extractors of a default index, whose models are loaded already."""
+    settings = Settings()
+    models = LoadedModels(store.own_models, model_folder(None), Runtime())
+    extractors = [each.configure(settings) for each in BUILT_IN.values() if issubclass(each, SegmentExtractor)]
+    for extractor in extractors:
+        extractor.load(models)
+    write_manifest(store.folder, Manifest(settings))
+    (source,) = take_inventory([], [path], compare=lambda _: []).new
+    video = probe(path)
+    outputs = Outputs(store.part("structure"), [(extractor, store.part(extractor.name)) for extractor in extractors])
+    return SegmentJob(JobContext(store, settings, models), source, video, Span(0, video.duration, None), outputs)
+
+
 def stages(path: Path, store: Store) -> None:
     cv2.setNumThreads(1)
-    toolkit, video = Toolkit(Settings(), store.own_models, model_folder(None), Runtime()), probe(path)
-    toolkit.load()
-    write_manifest(store.folder, Manifest(toolkit.settings))
+    job = whole_video_job(path, store)
     with threadpool_limits(1), cProfile.Profile() as profile:
-        Stretch(look_at(path, None), video, 0, video.duration, None, toolkit, store.part("all"))(lambda _: None)
-    found = pstats.Stats(profile).get_stats_profile()
-    spent = {stage: found.func_profiles[function].cumtime for stage, function in STAGES.items()}
+        job(lambda _: None)
+    found = pstats.Stats(profile)
+    seconds_in = {entry.code: entry.totaltime for entry in profile.getstats()}
+    spent = {stage: seconds_in[function.__code__] for stage, function in STAGES.items()}
     spent["cut detection and sampling"] -= spent["decoding"]
     spent |= {"the rest": found.total_tt - sum(spent.values()), "all": found.total_tt}
     bare = bare_decoding(path)

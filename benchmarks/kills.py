@@ -24,7 +24,7 @@ from skimage import data
 
 import shotseek
 from shotseek.cli.main import run
-from shotseek.indexer.building import publisher, tasks
+from shotseek.indexer.building import publisher, spans, tasks
 from tests.archives import contents, film, has_ended, still, wait_for
 from tests.clips import write_video
 
@@ -50,7 +50,10 @@ def make_collection(home: Path) -> list[Path]:
 
 
 def hurried_index(media: Path, index: Path, jobs: int) -> None:
-    publisher.FIRST_PUBLISHING, publisher.LONGEST_WAIT, tasks.SEGMENT, tasks.BATCH = 0, 0.2, 1.5, 2
+    publisher.FIRST_PUBLISHING = 0
+    publisher.LONGEST_WAIT = 0.2
+    spans.SEGMENT = 1.5
+    tasks.BATCH = 2
     sys.argv = ["shotseek", "index", str(media), f"--index={index}", "--profile=plain", f"--jobs={jobs}"]
     with contextlib.redirect_stderr(io.StringIO()):
         run()

@@ -20,11 +20,14 @@ from benchmarks.videos import excerpt
 from shotseek import Index, remove_files
 from shotseek.eval.qrels import read_qrels
 from shotseek.features.codes import sign_bits
-from shotseek.indexer.channels.channel import Subject
-from shotseek.indexer.channels.table import channels_of
 from shotseek.indexer.derived.publish import publish
-from shotseek.indexer.evidence import inverted, local
-from shotseek.indexer.storage.manifest import Manifest, read_manifest
+from shotseek.indexer.evidence import inverted
+from shotseek.indexer.evidence.queries import ExamplePicture
+from shotseek.indexer.evidence.vocabulary import vocabulary_of
+from shotseek.indexer.extractors.sift.matching import PROBES
+from shotseek.indexer.extractors.sift.queries import query_from_example
+from shotseek.indexer.storage.manifest import Manifest
+from shotseek.indexer.storage.manifest_file import read_manifest
 from shotseek.indexer.storage.store import Store
 from shotseek.search.examples.loading import load_example
 from shotseek.search.topics.files import read_topics
@@ -101,19 +104,17 @@ def recall(folder: Path, collection: Collection) -> dict:
     """The share of a SIFT feature's nearest codes that the probed lists hold, against a search of all lists."""
     state, asked = Index(folder)._session.current(), []
     for topic in topics_of(collection, "object") + topics_of(collection, "location"):
-        region, descriptor = (
-            load_example(topic.targets[0].examples[0]),
-            channels_of(state.toolkit.settings)["sift"].descriptor,
-        )
-        values = descriptor.describe_example(Subject(region.picture, region.mask), state.toolkit)["values"]
+        region = load_example(topic.targets[0].examples[0])
+        values = query_from_example(ExamplePicture(region.picture, region.mask)).values
         asked.append(np.random.default_rng(0).permutation(values)[:FEATURES_A_TOPIC])
-    codes, vocabulary = sign_bits(np.concatenate(asked)), state.index.vocabulary("sift")
+    codes, vocabulary = sign_bits(np.concatenate(asked)), vocabulary_of(state.index, "sift")
 
     def distances(lists: np.ndarray) -> np.ndarray:
-        found = [shard["sift"].search(codes, lists, NEAREST)[0] for shard in state.index.inverted_files]
+        files = [shard.inverted_files["sift"] for shard in state.index.files("sift").shards]
+        found = [file.search(codes, lists, NEAREST)[0] for file in files]
         return np.sort(np.hstack(found))[:, :NEAREST]
 
-    probed = distances(inverted.probed_lists(state.index, "sift", codes, local.PROBES))
+    probed = distances(inverted.probed_lists(state.index, "sift", codes, PROBES))
     exact = distances(np.tile(np.arange(len(vocabulary.words)), (len(codes), 1)))
     return {f"Recall of the {NEAREST} nearest features": f"{(probed <= exact[:, -1:]).mean():.2f}"}
 

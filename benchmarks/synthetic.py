@@ -13,9 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from shotseek.common.arrays import unit
-from shotseek.indexer.storage.manifest import Derived, Manifest, Source, read_manifest, write_manifest
-from shotseek.indexer.storage.parts import Part, Table, read_parents, read_tables
-from shotseek.indexer.storage.store import Store, digest
+from shotseek.indexer.storage.manifest import Derived, Manifest, Source
+from shotseek.indexer.storage.manifest_file import read_manifest, write_manifest
+from shotseek.indexer.storage.names import digest
+from shotseek.indexer.storage.parts import Part, read_parents, read_tables
+from shotseek.indexer.storage.store import Store
+from shotseek.indexer.storage.tables import Table
 
 MARK = "~"  # between an id and the number of its copy
 NOISE = 0.4  # of a vector's length
@@ -51,27 +54,48 @@ def _copies(manifest: Manifest, hours: float) -> Iterator[tuple[Source, int]]:
 
 def _copied(wanted: tuple[Source, int], real: Path, out: Path) -> Source:
     source, copy = wanted
-    suffix, mark = f"{MARK}{copy}", digest(source.stem, copy)
-    random, parts = np.random.default_rng(int(mark, 16)), [digest(name, copy) for name in source.parts]
-    for old, new in zip(source.parts, parts, strict=True):
-        parents, part = read_parents(path := Store(real).part(old)), Part()
-        tables = dict(zip(parents, read_tables(path, *parents), strict=True))
-        for name, column in (("sources", "source"), ("takes", "source"), ("takes", "listed")):
-            tables[name][column] = np.array([each and each + suffix.encode() for each in tables[name][column].tolist()])
-        _perturb(tables, random)
-        for name, table in tables.items():
-            part.add(name, table, parents[name])
-        part.write(Store(out).part(new))
-    (link := _media(out) / f"{source.stem}{suffix}{source.file.suffix}").symlink_to(source.path)
-    return replace(source, stem=link.stem, path=str(link), fingerprint=mark, lineage=mark, parts=parts, subtitles=None)
+    suffix = f"{MARK}{copy}"
+    mark = digest(source.stem, copy)
+    random = np.random.default_rng(int(mark, 16))
+
+    def copy_of(name: str) -> str:
+        _copy_part(Store(real).part(name), Store(out).part(digest(name, copy)), suffix, random)
+        return digest(name, copy)
+
+    link = _media(out) / f"{source.stem}{suffix}{source.file.suffix}"
+    link.symlink_to(source.path)
+    return replace(
+        source,
+        stem=link.stem,
+        path=str(link),
+        fingerprint=mark,
+        checksum=mark,
+        lineage=mark,
+        parts=[copy_of(name) for name in source.parts],
+        evidence={extractor: [copy_of(name) for name in names] for extractor, names in source.evidence.items()},
+        readings={extractor: replace(reading, part=None) for extractor, reading in source.readings.items()},
+    )
+
+
+def _copy_part(old: Path, new: Path, suffix: str, random: np.random.Generator) -> None:
+    parents = read_parents(old)
+    tables = dict(zip(parents, read_tables(old, *parents), strict=True))
+    for name, column in (("sources", "source"), ("takes", "source"), ("takes", "listed")):
+        tables[name][column] = np.array([each and each + suffix.encode() for each in tables[name][column].tolist()])
+    _perturb(tables, random)
+    part = Part()
+    for name, table in tables.items():
+        part.add(name, table, parents[name])
+    part.write(new)
 
 
 def _perturb(tables: dict[str, Table], random: np.random.Generator) -> None:
     def one_bit_in_eight(codes: np.ndarray) -> np.ndarray:
         return np.bitwise_and.reduce(np.frombuffer(random.bytes(3 * codes.size), np.uint8).reshape(3, *codes.shape))
 
-    tables["sift"]["code"] ^= one_bit_in_eight(tables["sift"]["code"])
-    for patches in tables["appearance"]["patches"]:
+    if "sift" in tables:
+        tables["sift"]["code"] ^= one_bit_in_eight(tables["sift"]["code"])
+    for patches in tables.get("appearance", {}).get("patches", ()):
         patches ^= one_bit_in_eight(patches) & LOW_BITS
     for name, column in (("appearance", "whole"), ("embedding", "vector")):
         if (vectors := tables.get(name, {}).get(column)) is not None:
