@@ -7,8 +7,10 @@ from shotseek.indexer.evidence.extractor import SegmentExtractor, VectorBlock
 from shotseek.indexer.evidence.models import LoadedModels
 from shotseek.indexer.evidence.queries import Faces, Pictures, TopicType
 from shotseek.indexer.evidence.vector_extractor import VectorExtractor
-from shotseek.indexer.reading.snapshot import Learned
+from shotseek.indexer.reading.snapshot import Learned, Snapshot
+from shotseek.indexer.settings import Settings
 from shotseek.indexer.storage.folders import save_table
+from shotseek.indexer.storage.parts import Part
 from shotseek.indexer.storage.tables import Table
 from shotseek.indexer.structure.keyframes import Keyframe
 from shotseek.indexer.structure.takes import Take
@@ -23,12 +25,15 @@ __all__ = [
     "LoadedModels",
     "Matches",
     "Model",
+    "Part",
     "Picture",
     "Pictures",
     "Scale",
     "SearchContext",
     "SegmentExtractor",
+    "Settings",
     "ShardContents",
+    "Snapshot",
     "Table",
     "Take",
     "TopicType",
