@@ -67,7 +67,8 @@ def whole_video_job(path: Path, store: Store) -> SegmentJob:
     (source,) = take_inventory([], [path], compare=lambda _: []).new
     video = probe(path)
     outputs = Outputs(store.part("structure"), [(extractor, store.part(extractor.name)) for extractor in extractors])
-    return SegmentJob(JobContext(store, settings, models), source, video, Span(0, video.duration, None), outputs)
+    context = JobContext(store, settings, models, {extractor.name: extractor.spec for extractor, _ in outputs.evidence})
+    return SegmentJob(context, source, video, Span(0, video.duration, None), outputs)
 
 
 def stages(path: Path, store: Store) -> None:

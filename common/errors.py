@@ -16,9 +16,14 @@ class BugError(ShotseekError):
     """A fault of Shotseek's own, whose traceback has been written to a log."""
 
 
-def log_bug(log: Path, what: str, traceback: str, culprit: str = "Shotseek") -> BugError:
+class PluginError(Exception):
+    """A plug-in's code has raised an error."""
+
+
+def log_bug(log: Path, what: str, traceback: str) -> BugError:
     """Add a traceback to a log. Returns the error to show, in which `what` says what could not be done."""
     summary = re.sub(r"^shotseek[\w.]*: ", "", traceback.strip().splitlines()[-1])
+    culprit = "a plug-in" if PluginError.__name__ in traceback else "Shotseek"
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
         file.write(f"{time.strftime('%F %T')} {what}\n{traceback}\n")

@@ -8,6 +8,7 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import inform, notify
 from shotseek.indexer.evidence.channel import Channel, Scale, SearchContext
 from shotseek.indexer.evidence.queries import ExamplePicture, Faces, NamedPerson, Pictures, Query
+from shotseek.indexer.extractors.registry import blamed
 from shotseek.search.examples.subjects import LoadedExample, guess_type, load_examples
 from shotseek.search.options import Options
 from shotseek.search.recipes import choose_recipe
@@ -27,8 +28,7 @@ def rank_target(state: State, target: Target, options: Options, context: SearchC
         return _rank_person(state, NamedPerson(target.person), options, context), TopicType.PERSON
     if not target.examples:
         raise ShotseekError("a target needs an example, or the name of a person")
-    for name, reason in state.unusable.items():
-        notify(f"The search does without {name}, since {reason}.")
+    _report_unusable(state, options.channels)
     examples = load_examples(target.examples, state)
     kind = target.type or guess_type(examples)
     fusion = _rank_examples(state, examples, kind, options, context)
@@ -70,7 +70,8 @@ def _rank_examples(
     fusion = Fusion(system, state.index)
     for name, weight in recipe.weights.items():
         channel = state.channels[name]
-        fusion.add(channel, channel.score(queries.of(channel), context), weight)
+        with blamed(channel.extractor):
+            fusion.add(channel, channel.score(queries.of(channel), context), weight)
     if context.expand or context.right or context.wrong:
         expand(fusion, recipe.expansion, context)
     if context.expand:
@@ -113,6 +114,15 @@ def _is_found_as_object(fusion: Fusion, examples: Sequence[LoadedExample]) -> bo
     is_human = any(each.face and each.face.score >= CLEARLY_HUMAN for each in examples)
     trusted = [each for each in fusion.evidence.values() if not is_human or each.channel.scale is Scale.VERIFIED]
     return any(each.confident.any() for each in trusted)
+
+
+def _report_unusable(state: State, named: Sequence[str]) -> None:
+    """It is an error if the user has named only such channels."""
+    extractors = [state.channels[name].extractor for name in named]
+    for name, reason in state.unusable.items():
+        if set(extractors) == {name}:
+            raise ShotseekError(f"{name} cannot be searched, since {reason}")
+        notify(f"The search does without {name}, since {reason}.")
 
 
 def _report_coverage(state: State, fusion: Fusion) -> None:

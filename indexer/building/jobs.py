@@ -1,8 +1,7 @@
 """What workers do. Their results are parts, so that a part on disk is work that is never done again."""
 
 import socket
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -12,11 +11,11 @@ from shotseek.common.fingerprints import checksum, fingerprint
 from shotseek.features.pictures import read_layers
 from shotseek.indexer.evidence.extractor import EarlierFindings, Extractor, FileExtractor, SegmentExtractor
 from shotseek.indexer.evidence.models import LoadedModels
-from shotseek.indexer.extractors.registry import BUILT_IN
+from shotseek.indexer.extractors.registry import blamed
 from shotseek.indexer.media.video import Video, probe
 from shotseek.indexer.scheduling.process import CannotWorkError, Heartbeat
 from shotseek.indexer.settings import STILL_FACTOR, Settings
-from shotseek.indexer.storage.manifest import Reading, Source
+from shotseek.indexer.storage.manifest import ExtractorSpec, Reading, Source
 from shotseek.indexer.storage.names import digest
 from shotseek.indexer.storage.parts import Part, is_whole
 from shotseek.indexer.storage.store import Store
@@ -28,10 +27,6 @@ SLOWEST_DISK = 2e6
 """Bytes a second. A step that reads a whole file is given time enough for this."""
 
 
-class PluginError(Exception):
-    """A plug-in's extractor has raised an error."""
-
-
 @dataclass(frozen=True)
 class JobContext:
     """What every job of a run works with."""
@@ -39,6 +34,8 @@ class JobContext:
     store: Store
     settings: Settings
     models: LoadedModels
+    specs: Mapping[str, ExtractorSpec]
+    """By extractor, as the manifest will state them. A worker's own code and models must agree."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ class SurveyJob:
             )
         readings = dict(source.readings)
         for reader, state in self.readers:
-            with _blamed(reader):
+            with blamed(reader.name):
                 findings = reader.read_file(source, probed, self._earlier_findings(reader))
             name = digest(reader.name, reader.spec.key, state, source.stem, source.content or source.fingerprint)
             # A reader may have the part open, and Windows would then refuse to replace it.
@@ -165,7 +162,7 @@ class _SegmentWriter:
     def __init__(self, context: JobContext, outputs: Outputs) -> None:
         self._store = context.store
         self._outputs = outputs
-        self._models = _loaded(context.models, [extractor for extractor, _ in outputs.evidence])
+        self._models = _loaded(context, [extractor for extractor, _ in outputs.evidence])
         self._parts: Mapping[Path, Part] = {path: Part() for path in outputs.paths}
 
     def add_take(self, source: Source, take_and_keyframes: TakeAndKeyframes) -> None:
@@ -178,11 +175,11 @@ class _SegmentWriter:
             if self._outputs.structure is not None:
                 segments.add_thumbnail(self._parts[self._outputs.structure], keyframe)
             for extractor, path in self._outputs.evidence:
-                with _blamed(extractor):
+                with blamed(extractor.name):
                     for table, rows in extractor.describe_keyframe(keyframe, self._models).items():
                         self._parts[path].add(table, dict(rows), "keyframes")
         for extractor, path in self._outputs.evidence:
-            with _blamed(extractor):
+            with blamed(extractor.name):
                 extractor.add_take(self._parts[path], take, self._models)
 
     def add_source(self, source: Source, size: tuple[int, int], damage: str) -> None:
@@ -195,12 +192,14 @@ class _SegmentWriter:
             _save(part, path, self._store)
 
 
-def _loaded(models: LoadedModels, extractors: Sequence[Extractor]) -> LoadedModels:
+def _loaded(context: JobContext, extractors: Sequence[Extractor]) -> LoadedModels:
     """The models in memory, where they stay for this worker's later jobs."""
-    models = _this_workers(models)
+    models = _this_workers(context.models)
     try:
         models.runtime.check()
         for extractor in extractors:
+            if extractor.spec != context.specs[extractor.name]:
+                raise ShotseekError(f"{extractor.name} is of another version: install the same on every machine")
             models.get(_load_extractor, extractor)
     except ShotseekError as error:
         raise CannotWorkError(f"on {socket.gethostname()}, {error}") from error
@@ -215,19 +214,6 @@ def _this_workers(models: LoadedModels) -> LoadedModels:
 
 def _load_extractor(models: LoadedModels, extractor: Extractor) -> None:
     extractor.load(models)
-
-
-@contextmanager
-def _blamed(extractor: Extractor) -> Iterator[None]:
-    """So that a plug-in's bug is not reported as Shotseek's."""
-    try:
-        yield
-    except (ShotseekError, MemoryError):
-        raise
-    except Exception as error:
-        if extractor.name in BUILT_IN:
-            raise
-        raise PluginError(f"{extractor.name} raised {type(error).__name__}") from error
 
 
 def _check_unchanged(source: Source) -> None:
@@ -245,5 +231,5 @@ def _save(part: Part, path: Path, store: Store) -> None:
         part.write(path)
     except OSError as error:
         raise CannotWorkError(
-            f"{store.folder} cannot be written ({error.strerror}): put that right, and resume"
+            f"{store.folder} cannot be written ({error.strerror}): fix that, and run the command again"
         ) from error

@@ -184,7 +184,10 @@ class _Run:
         if self._request.overrides.differ_from(self._live.settings):
             raise ShotseekError(f"{problem}: bring it back, or `shotseek remove` it")
         names = ",".join(sorted(self._wanted.voided(self._live)))
-        notify(f"Keeping the index's settings: {problem}. To go on without it, use --drop {names}, then --add {names}.")
+        notify(
+            f"Keeping the index's settings: {problem}. To renew the other files now, and that one when it is back, "
+            f"use --drop {names}, then --add {names}."
+        )
 
     def _describe_held_back(self, inventory: Inventory, failures: dict[str, str]) -> Publisher:
         """Take in new and changed files, and new extractors, all the same."""
@@ -212,7 +215,9 @@ class _Run:
         # Each model is fetched and prepared once here, and not in every worker.
         for extractor in {extractor for work in pending for extractor in work.extractors}:
             extractor.load(models(Runtime()))
-        context = JobContext(self._store, configuration.settings, models(Runtime(self._request.device)))
+        context = JobContext(
+            self._store, configuration.settings, models(Runtime(self._request.device)), configuration.specs
+        )
         maker = TaskMaker(context, pending, publisher)
         for _ in run_tasks(maker.first_tasks(), self._workers):
             self._progress(maker.share_done)

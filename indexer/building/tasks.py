@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from shotseek.common.errors import ShotseekError, log_bug
-from shotseek.indexer.building.jobs import JobContext, Outputs, PluginError, SegmentJob, StillsJob, SurveyJob
+from shotseek.indexer.building.jobs import JobContext, Outputs, SegmentJob, StillsJob, SurveyJob
 from shotseek.indexer.building.plan import Work
 from shotseek.indexer.building.spans import spans_of
 from shotseek.indexer.evidence.extractor import SegmentExtractor
@@ -171,8 +171,7 @@ def explain_failure(store: Store, source: Source, error: BaseException) -> Shots
     if isinstance(error, ShotseekError):
         return error
     if isinstance(error, JobBugError):
-        culprit = "a plug-in" if PluginError.__name__ in str(error) else "Shotseek"
-        return log_bug(store.error_log, f"{source.path} could not be indexed", str(error), culprit)
+        return log_bug(store.error_log, f"{source.path} could not be indexed", str(error))
     return ShotseekError(f"{source.path} failed ({error}): try it again, with fewer --jobs if memory is short")
 
 

@@ -12,7 +12,7 @@ from shotseek.common.threads import single_threaded_blas
 from shotseek.indexer.derived.shards import shards_for
 from shotseek.indexer.derived.training import learned_in, up_to_date_training
 from shotseek.indexer.evidence.channel import IndexedChannel, ShardContents
-from shotseek.indexer.extractors.registry import channels_of, restored_extractors
+from shotseek.indexer.extractors.registry import BUILT_IN, blamed, channels_of, restored_extractors
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.storage import format_2
 from shotseek.indexer.storage.batches import repack_batches
@@ -42,7 +42,13 @@ def _derived_for(store: Store, live: Manifest, wanted: Manifest, final: bool) ->
         return Derived()
     if wanted.purging and format_2.shares_folders(live.derived):
         live = replace(live, derived=Derived())  # the dropped extractor's files lie among the others'
-    every_channel = channels_of(restored_extractors(wanted.extractors).values()).values()
+    # A plug-in's new code may not understand the rows of its old one, which wait to be made again.
+    extractors = [
+        extractor
+        for name, extractor in restored_extractors(wanted.extractors).items()
+        if name in BUILT_IN or extractor.spec == wanted.extractors[name]
+    ]
+    every_channel = channels_of(extractors).values()
     channels = [channel for channel in every_channel if isinstance(channel, IndexedChannel)]
     with single_threaded_blas():
         training = {
@@ -80,7 +86,7 @@ def _with_channels(
         inputs = channel.inputs(contents, trained.folder if trained else "")
         built = shard.channels.get(channel.name)
         if built is None or built.inputs != inputs:
-            with new_folder(store, f"channel-{channel.name}") as folder:
+            with new_folder(store, f"channel-{channel.name}") as folder, blamed(channel.extractor):
                 channel.build(contents, learned_in(store, trained, channel.name) if trained else None, folder)
             built = Built(folder.name, inputs)
         files[channel.name] = built

@@ -4,6 +4,7 @@ It is a frozen dataclass whose fields are its settings. What it stores is known 
 and its models' hashes, and is made again when any of them changes.
 """
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -67,7 +68,8 @@ class Extractor(ABC):
 
     @property
     def spec(self) -> ExtractorSpec:
-        return ExtractorSpec(self.version, asdict(self), {model.name: model.sha256 for model in self.models()})
+        settings = json.loads(json.dumps(asdict(self)))  # as they come back from the manifest, where a tuple is a list
+        return ExtractorSpec(self.version, settings, {model.name: model.sha256 for model in self.models()})
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """Every kind of evidence, by its extractor's name: the built-in ones, and those of installed plug-ins."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.metadata import entry_points
 from typing import Any
 
-from shotseek.common.errors import ShotseekError
+from shotseek.common.errors import PluginError, ShotseekError
 from shotseek.indexer.evidence.channel import Channel
 from shotseek.indexer.evidence.extractor import Extractor
 from shotseek.indexer.extractors.appearance.extractor import AppearanceExtractor
@@ -31,6 +31,19 @@ BUILT_IN: dict[str, type[Extractor]] = {
 ALWAYS: tuple[Channel[Any], ...] = (TextChannel(),)
 """The channels that need no extractor. Files have names, whether or not their subtitles are read."""
 NAME = re.compile(r"[a-z][a-z0-9-]*")
+
+
+@contextmanager
+def blamed(extractor: str | None) -> Iterator[None]:
+    """Stands around calls to this extractor or its channels, so that a plug-in's bug is not reported as Shotseek's."""
+    try:
+        yield
+    except (ShotseekError, MemoryError):
+        raise
+    except Exception as error:
+        if extractor is None or extractor in BUILT_IN:
+            raise
+        raise PluginError(f"{extractor} raised {type(error).__name__}") from error
 
 
 def extractor_type(name: str) -> type[Extractor]:

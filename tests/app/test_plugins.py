@@ -202,3 +202,8 @@ def test_its_bug_is_reported_as_a_plugins(plain_index, site, tmp_path, cli, find
     assert "palette raised AttributeError" in done.stderr
     assert "unravel" in (index / "errors.log").read_text()
     assert len(records(find(index, kind="character", env=env))) == 5
+
+
+def test_its_bug_in_a_search_is_reported_as_a_plugins(index, site, tmp_path, find):
+    env = edited(site, tmp_path / "site", "counts.ravel()", "counts.unravel()") | {"XDG_STATE_HOME": str(tmp_path)}
+    assert "a bug in a plug-in" in find(index, "--channels", "palette", env=env, status=1).stderr
