@@ -4,7 +4,8 @@ Each channel's files are made again only if what they are made from has changed,
 others' files as they are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from shotseek.indexer.storage import format_2
 from shotseek.indexer.storage.batches import repack_batches
 from shotseek.indexer.storage.folders import new_folder
 from shotseek.indexer.storage.manifest import Built, Derived, Manifest, Shard, Source, Training, summary_inputs
-from shotseek.indexer.storage.manifest_file import write_manifest
+from shotseek.indexer.storage.manifest_file import read_manifest, write_manifest
 from shotseek.indexer.storage.store import Store
 
 
@@ -28,13 +29,24 @@ def publish(store: Store, live: Manifest, wanted: Manifest, *, final: bool = Tru
     repacked = replace(wanted, sources=sources)
     # If the manifest is replaced, the superseded parts go. If it is not, the repacked ones do.
     superseded = (live.listed_parts | wanted.listed_parts) - repacked.listed_parts
-    with store.discarding(superseded | {repacking.name for repacking in repackings}):
+    with store.discarding(superseded | {repacking.name for repacking in repackings}), _swept_on_failure(store):
         for repacking in repackings:
             repacking.write(store)
         published = replace(repacked, derived=_derived_for(store, live, repacked, final))
         write_manifest(store.folder, published)
     store.sweep_derived(published)
     return published
+
+
+@contextmanager
+def _swept_on_failure(store: Store) -> Iterator[None]:
+    """The folders that were finished before a failure are of no use without the rest, and the disk may be full."""
+    try:
+        yield
+    except BaseException:
+        if store.exists:
+            store.sweep_derived(read_manifest(store.folder))
+        raise
 
 
 def _derived_for(store: Store, live: Manifest, wanted: Manifest, final: bool) -> Derived:

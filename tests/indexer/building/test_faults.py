@@ -60,7 +60,7 @@ def test_a_full_disk(archive, spy, full_at):
     assert ids(archive.index) == before
     assert top(archive.index, 3).shot == "b_1"
     assert not list(archive.index.rglob("*.draft"))
-    assert not any(folder.name.startswith("shard") for folder in set(archive.index.glob("derived/*")) - folders)
+    assert set(archive.index.glob("derived/*")) == folders
     spy.reset()
     assert build(archive.media, archive.index).indexed == 1
     assert spy.decoded() == ({"c.mp4"} if full_at == "part" else set())
