@@ -1,4 +1,5 @@
 import ast
+import importlib
 import os
 import re
 import shutil
@@ -6,6 +7,8 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -39,6 +42,50 @@ def test_imports_run_one_way(layer):
     }
     assert layer in used
     assert used <= MAY_IMPORT[layer] | {layer}
+
+
+def dotted_name(file):
+    """As a tuple, without the leading "shotseek"."""
+    return file.relative_to(ROOT).with_suffix("").parts[file.is_relative_to(ROOT / "app") :]
+
+
+def imports_within(package):
+    """For each module or sub-package directly in a package, the others there that it imports."""
+    prefix = dotted_name(package)
+    members = {path.stem for path in package.iterdir()}
+    imported = defaultdict(set)
+    for file in package.rglob("*.py"):
+        member = dotted_name(file)[len(prefix)]
+        for name in imports_of(file):
+            top, *parts = name.split(".")
+            if top == "shotseek" and tuple(parts[: len(prefix)]) == prefix:
+                imported[member] |= members.intersection(parts[len(prefix) :][:1]) - {member}
+    return imported
+
+
+PACKAGES = [file.parent for layer in ("app", *MAY_IMPORT) for file in sorted((ROOT / layer).rglob("__init__.py"))]
+
+
+@pytest.mark.parametrize("package", PACKAGES, ids=lambda package: package.relative_to(ROOT).as_posix())
+def test_imports_within_a_package_have_no_cycle(package):
+    try:
+        TopologicalSorter(imports_within(package)).prepare()
+    except CycleError as error:
+        pytest.fail(" imports ".join(reversed(error.args[1])))
+
+
+def test_the_search_for_cycles_sees_sub_packages():
+    assert "storage" in imports_within(ROOT / "indexer")["building"]
+    assert "scoring" in imports_within(ROOT / "search")["ranking"]
+    assert "exports" in imports_within(ROOT / "app")["web"]
+
+
+BENCHMARKS = sorted(file.relative_to(ROOT).with_suffix("") for file in (ROOT / "benchmarks").rglob("*.py"))
+
+
+@pytest.mark.parametrize("name", [".".join(path.parts) for path in BENCHMARKS])
+def test_every_benchmark_can_be_imported(name):
+    assert importlib.import_module(name).__doc__
 
 
 def loaded_by(code):
