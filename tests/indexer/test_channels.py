@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from shotseek import Index
+from shotseek.common.boxes import Box
 from shotseek.features.likeness import Likeness
 from shotseek.features.local.sift import LocalFeatures
 from shotseek.features.pictures import decode_jpeg, read_picture
-from shotseek.indexer.channels.channel import Subject, Unit
-from shotseek.indexer.channels.stored.points import local_rows, unpack_frames
-from shotseek.indexer.channels.stored.vectors import vectors_in
-from shotseek.indexer.channels.table import channels_of
-from shotseek.indexer.channels.words import Glocal, RegionalBag
+from shotseek.indexer.evidence.channel import SearchContext
 from shotseek.indexer.evidence.inverted import margins
+from shotseek.indexer.evidence.queries import AlignedFace, ExamplePicture, Faces, Pictures
+from shotseek.indexer.extractors.sift.bags import Glocal, RegionalBag
+from shotseek.indexer.extractors.sift.descriptors import GEOMETRY, local_rows, unpack_geometry
 from shotseek.indexer.extractors.sift.geometry import Pairs, verify
 from tests.clips import scene
 
@@ -21,26 +21,30 @@ def state(demo):
 
 
 def test_every_channel_scores_every_owner_and_knows_its_own_picture(state, demo):
-    index, picture = state.index, read_picture(demo.folder / "examples/motorcycle.jpg")
-    for channel in channels_of(index.manifest.settings).values():
-        descriptor = channel.descriptor
-        subject = Subject(decode_jpeg(index.crops([0])[0]) if descriptor.unit is Unit.FACE else picture)
-        scores = channel.match(
-            (descriptor.describe_example or descriptor.describe)(subject, state.toolkit), index
-        ).scores
-        assert len(scores) == len(index.catalogue.owners(descriptor.unit)["time"])
-        if descriptor.unit is Unit.FACE:
-            assert scores[0] >= np.quantile(scores, 0.75), channel.name
-        else:
-            best = index.catalogue.shots["id"][index.catalogue.keyframes["shot"][np.nanargmax(scores)]]
-            assert best in (b"at-home_2", b"at-home_6"), channel.name
+    index, tracks = state.index, state.cast.tracks
+    context = SearchContext(index, state.cast, state.models, expand=False)
+    pictures = Pictures([ExamplePicture(read_picture(demo.folder / "examples/motorcycle.jpg"))])
+    crop = decode_jpeg(tracks.crops([0])[0])
+    faces = Faces([AlignedFace(crop, crop, Box(0, 0, *crop.shape[:2]))])
+    by_face = [channel for channel in state.channels.values() if Faces in channel.accepts]
+    by_picture = [channel for channel in state.channels.values() if Pictures in channel.accepts]
+    assert state.channels.keys() - {channel.name for channel in by_face + by_picture} == {"text"}
+    for channel in by_face:
+        (matches,) = channel.score(faces, context)
+        assert len(matches.scores) == len(tracks.faces["time"])
+        assert matches.scores[0] >= np.quantile(matches.scores, 0.75), channel.name
+    for channel in by_picture:
+        (matches,) = channel.score(pictures, context)
+        assert len(matches.scores) == len(index.catalogue.keyframes["time"])
+        best = index.catalogue.shots["id"][index.catalogue.keyframes["shot"][np.nanargmax(matches.scores)]]
+        assert best in (b"at-home_2", b"at-home_6"), channel.name
 
 
 def test_stored_descriptors_have_the_published_sizes(state):
-    channels = channels_of(state.index.manifest.settings)
-    for name, size in {"facial-points": 1937, "face-lbp": 750, "colour": 225, "lbp": 750}.items():
-        assert vectors_in(next(state.index.rows(channels[name].descriptor)), channels[name].column).shape[1] == size
-    assert [len(state.index.learned[name]["words"]) for name in ("bow", "glocal")] == [738, 2048]
+    sizes = {("faces", "points"): 1937, ("faces", "lbp"): 750, ("classical", "colour"): 225, ("classical", "lbp"): 750}
+    for (extractor, kind), size in sizes.items():
+        assert next(state.extractors[extractor].vectors(state.index, kind)).values.shape[1] == size
+    assert [len(state.index.files(name).learned["words"]) for name in ("bow", "glocal")] == [738, 2048]
 
 
 def test_histogram_intersection_by_hand():
@@ -62,10 +66,10 @@ def test_a_feature_that_recurs_everywhere_has_no_vote():
     assert margins(distances, 100).tolist() == [[0, 0, 0], [20, 0, 0], [15, 0, 0]]
 
 
-def test_feature_frames_survive_packing():
+def test_a_features_geometry_survives_packing():
     x, y, blur, angle = np.random.default_rng(0).uniform([0, 0, 0.9, 0], [640, 360, 100, 7], (500, 4)).T
     features = LocalFeatures(x + 1j * y, blur * np.exp(1j * angle), np.zeros((500, 128)))
-    place, shape = unpack_frames(local_rows(features, 640)["frame"])
+    place, shape = unpack_geometry(local_rows(features, 640)[GEOMETRY])
     assert abs(place * 640 - features.place).max() < 0.5
     assert abs(shape * 640 / features.shape - 1).max() < 0.08
 

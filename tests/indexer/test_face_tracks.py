@@ -7,10 +7,9 @@ from shotseek.common.boxes import Box
 from shotseek.features.faces.face import TEMPLATE, Face
 from shotseek.features.faces.selection.poses import new_poses
 from shotseek.features.faces.selection.selector import Candidate
-from shotseek.indexer.building import tasks
 from shotseek.indexer.clustering.c1c import c1c
 from shotseek.indexer.clustering.problem import Problem
-from shotseek.indexer.extractors.faces.describing import _Described, _Face, _joined, _split
+from shotseek.indexer.extractors.faces.describing import DescribedFace, DescribedTrack, join_pieces, split_at_jumps
 from shotseek.indexer.structure.takes import Sample, Take
 from tests.archives import build, film
 from tests.clips import scene, write_video
@@ -23,10 +22,10 @@ TAKE = Take(0, 20, True, samples=[Sample(float(at), None) for at in range(20)])
 def track(people, x=0, quality=0.5):
     """`people` gives the embedding at each sample."""
     faces = [
-        _Face(Candidate(float(at), None, None), quality, {"embedding": {"vector": vector[None]}})
+        DescribedFace(Candidate(float(at), None, None), quality, {"embedding": {"vector": vector[None]}})
         for at, vector in people.items()
     ]
-    return _Described({at: Box(x, 0, 10, 10) for at in range(min(people), max(people) + 1)}, faces)
+    return DescribedTrack({at: Box(x, 0, 10, 10) for at in range(min(people), max(people) + 1)}, faces)
 
 
 def spans(tracks):
@@ -35,13 +34,13 @@ def spans(tracks):
 
 def test_a_track_that_jumps_to_someone_else_is_split_unless_the_faces_are_too_poor_to_tell():
     people = {0: ANN, 2: ANN, 5: BOB}
-    assert spans(_split(track(people), TAKE)) == [[0, 1, 2, 3], [4, 5]]
-    assert spans(_split(track(people, quality=0.1), TAKE)) == [[0, 1, 2, 3, 4, 5]]
+    assert spans(split_at_jumps(track(people), TAKE)) == [[0, 1, 2, 3], [4, 5]]
+    assert spans(split_at_jumps(track(people, quality=0.1), TAKE)) == [[0, 1, 2, 3, 4, 5]]
 
 
 def test_one_persons_pieces_are_joined_but_not_a_twin_on_screen_with_them():
     pieces = [track({0: ANN, 1: ANN}), track({5: ANN}), track({8: BOB}), track({1: ANN, 5: ANN}, x=50)]
-    assert spans(_joined(pieces)) == [[0, 1, 5], [1, 2, 3, 4, 5], [8]]
+    assert spans(join_pieces(pieces)) == [[0, 1, 5], [1, 2, 3, 4, 5], [8]]
 
 
 def test_poor_faces_join_a_clear_one_but_make_no_person_among_themselves():
@@ -81,7 +80,7 @@ def test_the_first_faces_of_a_much_larger_index_can_be_found(tmp_path):
 
 
 def test_a_picture_that_stands_still_is_described_once_however_long(tmp_path, monkeypatch):
-    monkeypatch.setattr(tasks, "FEW_SEGMENTS", 1)
+    monkeypatch.setattr("shotseek.indexer.building.spans.FEW_SEGMENTS", 1)
     write_video(tmp_path / "still.mp4", [before_backdrop(1)] * 200, rate=5, options={"g": "250"})
     build(tmp_path / "still.mp4", tmp_path / "index")
     index = shotseek.Index(tmp_path / "index")

@@ -7,7 +7,8 @@ import pytest
 from shotseek.common.arrays import best_first, first_of_each
 from shotseek.features.codes import sign_bits
 from shotseek.indexer.evidence import inverted
-from shotseek.indexer.evidence.vocabulary import Vocabulary, learn_vocabulary
+from shotseek.indexer.evidence.vocabulary import Vocabulary, learn_vocabulary, vocabulary_of
+from shotseek.indexer.reading.snapshot import ChannelFiles, ShardFiles
 from shotseek.indexer.storage.inverted_files import InvertedFile
 
 
@@ -25,9 +26,11 @@ def shards_of(folder, codes, edges, words):
     for first, last in pairwise(edges):
         numbers = np.arange(first, last, dtype=np.uint32)
         inverted.build(folder, f"from{first}", learned, [(codes[first:last], numbers - first, numbers)])
-        files.append({"test": InvertedFile(folder / f"from{first}.faiss")})
-    catalogue = SimpleNamespace(offsets=lambda _: np.array(edges))
-    return SimpleNamespace(inverted_files=files, catalogue=catalogue, vocabulary=lambda _: Vocabulary(learned))
+        files.append(ShardFiles(folder, {}, {"test": InvertedFile(folder / f"from{first}.faiss")}))
+    catalogue = SimpleNamespace(keyframe_offsets=np.array(edges))
+    return SimpleNamespace(
+        files=lambda _: ChannelFiles(learned, files), catalogue=catalogue, keep=lambda _, make: make()
+    )
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -36,7 +39,7 @@ def test_every_code_is_its_own_nearest_neighbour_in_any_shard(tmp_path, seed):
     values = clustered(random, count := int(random.integers(30, 3000)), random.choice([128, 256]))
     edges = [0, *np.sort(random.choice(range(1, count), seed % 4, replace=False)), count]
     index = shards_of(tmp_path, sign_bits(values), edges, inverted.list_count(count) * 2)
-    near = inverted.search(index, "test", values, 10, probes=len(index.vocabulary("test").words))
+    near = inverted.search(index, "test", values, 10, probes=len(vocabulary_of(index, "test").words))
     own = near.keyframe == np.arange(count)[:, None]
     assert near.payload[own].tolist() == list(range(count))
     assert (near.margin[own] == near.margin[:, 0]).all()

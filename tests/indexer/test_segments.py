@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from shotseek.indexer.building.tasks import SEGMENT, segment_edges
+from shotseek.indexer.building.spans import SEGMENT, segment_edges
 from shotseek.indexer.shots.cuts import CONTEXT
 
 

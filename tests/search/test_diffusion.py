@@ -1,6 +1,6 @@
 import numpy as np
 
-from shotseek.search.scoring.diffusion import diffused
+from shotseek.indexer.extractors.appearance.diffusion import diffused
 
 
 def test_a_chain_of_views_leads_to_one_that_is_nothing_like_the_first():

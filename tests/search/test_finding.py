@@ -8,7 +8,7 @@ import pytest
 import shotseek
 from shotseek import Box, Example, Index, ShotseekError, Target, TopicType
 from shotseek.common.boxes import overlaps
-from shotseek.search.scoring import normalising
+from shotseek.search import normalising
 from shotseek.search.systems import SYSTEMS
 
 ASTRONAUT = {"launch-day_2", "at-home_3", "scrapbook_2", "scrapbook_6"}

@@ -3,8 +3,9 @@
 import shutil
 
 from shotseek import Index, build_index, evaluate
-from shotseek.indexer.derived import publish
-from shotseek.indexer.storage.manifest import Manifest, Shard, read_manifest, write_manifest
+from shotseek.indexer.derived import publish, shards
+from shotseek.indexer.storage.manifest import Manifest, Shard
+from shotseek.indexer.storage.manifest_file import read_manifest, write_manifest
 from shotseek.indexer.storage.store import Store
 from tests.archives import build, film, ids, top
 
@@ -13,7 +14,8 @@ def test_the_demo_grown_one_video_at_a_time(demo, tmp_path):
     grown, videos = tmp_path / "grown", sorted(demo.folder.glob("media/*.mp4"))
     shutil.copytree(demo.index, grown, ignore=shutil.ignore_patterns("derived"))
     # The parts stay, as after an interruption, so that nothing has to be decoded.
-    write_manifest(grown, Manifest(read_manifest(grown).settings))
+    whole = read_manifest(grown)
+    write_manifest(grown, Manifest(whole.settings, whole.extractors))
     for video in videos:
         assert build_index(video, grown, jobs=1).indexed == 1
     scores = []
@@ -24,8 +26,8 @@ def test_the_demo_grown_one_video_at_a_time(demo, tmp_path):
 
 
 def test_a_large_index_takes_new_parts_without_a_rebuild(archive, monkeypatch):
-    monkeypatch.setattr(publish, "ALWAYS_MERGED", 0)
-    monkeypatch.setattr(publish, "MERGED", 0)
+    monkeypatch.setattr(shards, "ALWAYS_MERGED", 0)
+    monkeypatch.setattr(shards, "MERGED", 0)
     before = read_manifest(archive.index).derived
     build(film(archive.media / "0.mp4", 7), archive.index)
     after = read_manifest(archive.index).derived
@@ -36,10 +38,10 @@ def test_a_large_index_takes_new_parts_without_a_rebuild(archive, monkeypatch):
 
 
 def test_small_shards_are_merged_only_when_the_new_work_pays_for_it():
-    shards = [Shard(str(megabytes), [], megabytes * 2**20) for megabytes in (1900, 10, 300, 60)]
+    old = [Shard(str(megabytes), [], megabytes * 2**20) for megabytes in (1900, 10, 300, 60)]
 
     def kept(megabytes):
-        return [int(shard.folder) for shard in publish._not_merged(shards, megabytes * 2**20)]
+        return [int(shard.folder) for shard in shards._not_merged(old, megabytes * 2**20)]
 
     assert [kept(new) for new in (0, 3, 20, 100, 2000)] == [
         [1900, 10, 300, 60],
@@ -51,7 +53,7 @@ def test_small_shards_are_merged_only_when_the_new_work_pays_for_it():
 
 
 def test_many_shards_answer_as_one(demo, tmp_path, monkeypatch):
-    monkeypatch.setattr(publish, "LARGEST_SHARD", 1)
+    monkeypatch.setattr(shards, "LARGEST_SHARD", 1)
     store = Store(shutil.copytree(demo.index, tmp_path / "split"))
     manifest = read_manifest(store.folder)
     assert len(publish.publish(store, Manifest(manifest.settings), manifest).derived.shards) > 2

@@ -5,9 +5,10 @@ import random
 import pytest
 
 from shotseek import Index, ShotseekError
-from shotseek.indexer.building import tasks
+from shotseek.indexer.building import spans
 from shotseek.indexer.building.ids import Ids
 from shotseek.indexer.storage.manifest import Source
+from shotseek.indexer.storage.manifest_file import read_manifest
 from tests.archives import build, film, ids, still, top
 
 
@@ -62,7 +63,7 @@ def test_a_table_cannot_take_an_id_that_is_in_use(archive, tmp_path):
 
 
 def test_listed_shots_with_gaps_outlast_segments_and_new_settings(tmp_path, monkeypatch):
-    monkeypatch.setattr(tasks, "SEGMENT", 1.3)
+    monkeypatch.setattr(spans, "SEGMENT", 1.3)
     video, index = film(tmp_path / "tape.mp4", *range(6)), tmp_path / "index"
     shots = table(tmp_path / "shots.txt", ("tape", "one", 1, 3), ("tape", "two", 5, 6), ("tape", "late", 8, 9))
     for settings in {"shots": shots}, {}, {"resolution": 320}:
@@ -78,8 +79,10 @@ def test_listed_shots_with_gaps_outlast_segments_and_new_settings(tmp_path, monk
 
 
 def test_segments_give_the_shots_of_one_pass(tmp_path, monkeypatch):
-    monkeypatch.setattr(tasks, "SEGMENT", 0.7)
+    monkeypatch.setattr(spans, "SEGMENT", 0.7)
     build(film(tmp_path / "a.mp4", *range(4)), tmp_path / "index")
-    assert len(list(tmp_path.glob("index/parts/*"))) == 6
+    (source,) = read_manifest(tmp_path / "index").sources
+    assert len(source.parts) == 6
+    assert len(list(tmp_path.glob("index/parts/*"))) == 6 * (1 + len(source.evidence))
     shots = [(shot.shot, shot.start, shot.end) for shot in Index(tmp_path / "index").shots()]
     assert shots == [(f"a_{second + 1}", second, second + 1) for second in range(4)]

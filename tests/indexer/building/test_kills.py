@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from shotseek import Index, check_index, remove_files
-from shotseek.indexer.storage.manifest import read_manifest
+from shotseek.indexer.storage.manifest_file import read_manifest
 from tests.archives import build, files_in, ids
 from tests.indexer.building.test_cast import cast_of, scenes
 

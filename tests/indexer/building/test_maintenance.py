@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from shotseek import Index, ShotseekError, check_index, remove_files
-from shotseek.indexer.storage.manifest import read_manifest
+from shotseek.indexer.storage.manifest_file import read_manifest
 from shotseek.indexer.storage.parts import read_sources
 from tests.archives import build, build_all_but_publish, contents, files_in, film, ids, still, top
 
@@ -40,7 +40,8 @@ def test_nothing_is_left_of_a_removed_file(archive):
     picture.unlink()
     assert remove_files([video, picture], archive.index) == [picture, video]
     assert not any(found())
-    assert not (archive.index / "derived" / learned).exists()
+    assert learned
+    assert not any((archive.index / "derived" / each.folder).exists() for each in learned.values())
     assert {source.stem for part in archive.index.glob("parts/*") for source in read_sources(part)} == {"b", "p"}
     assert ids(archive.index) == ["b_1", "b_2", "p"]
     assert top(archive.index, 5).shot == "p"
@@ -59,11 +60,12 @@ def test_removing_a_folder_takes_unfinished_work_too(archive):
 def test_a_sound_index_is_left_as_it_is(archive):
     before = files_in(archive.index / "derived")
     checkup = check_index(archive.index)
-    assert (checkup.parts, checkup.rebuilt, checkup.lost, checkup.absent) == (3, False, [], [])
+    # Three segments, each with its structure and the evidence of three extractors.
+    assert (checkup.parts, checkup.rebuilt, checkup.lost, checkup.absent) == (12, False, [], [])
     assert files_in(archive.index / "derived") == before
 
 
-@pytest.mark.parametrize("kind", ["training", "shard", "text", "clusters", "all"])
+@pytest.mark.parametrize("kind", ["training", "shard", "channel-sift", "channel-text", "summary", "all"])
 @pytest.mark.parametrize("mender", ["check", "index"])
 def test_derived_files_are_rebuilt(archive, tmp_path, kind, mender):
     example = still(tmp_path / "example.png", 2)
@@ -101,7 +103,7 @@ def test_index_replaces_parts_that_are_deleted_or_overwritten(archive, spy):
     build(archive.media, archive.index)
     before = ids(archive.index)
     (archive.index / f"parts/{source_of(archive.index, 'p').parts[0]}.h5").unlink()
-    spoil(archive.index / f"parts/{source_of(archive.index, 'b').subtitles}.h5")
+    spoil(archive.index / f"parts/{source_of(archive.index, 'b').readings['subtitles'].part}.h5")
     assert build(archive.media, archive.index).skipped == {}
     assert spy.decoded() == {"p.png", "q.png"}
     assert ids(archive.index) == before

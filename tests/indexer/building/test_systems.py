@@ -16,10 +16,10 @@ import pytest
 
 from shotseek import Index, ShotseekError, check_index, remove_files
 from shotseek.common import files
-from shotseek.indexer.building import machine, schedule
-from shotseek.indexer.derived import publish
+from shotseek.indexer.derived import shards
+from shotseek.indexer.scheduling import machine, scheduler
 from shotseek.indexer.storage import folders, inverted_files, mapping
-from shotseek.indexer.storage.manifest import read_manifest, write_manifest
+from shotseek.indexer.storage.manifest_file import read_manifest, write_manifest
 from tests.archives import build, build_all_but_publish, film, ids, still, top
 
 OPEN_TWICE = """
@@ -33,7 +33,7 @@ for index in indexes:
 
 def test_a_hundred_shards_open_twice_with_few_descriptors(tmp_path, monkeypatch):
     monkeypatch.setattr("shotseek.indexer.building.tasks.BATCH", 1)
-    monkeypatch.setattr(publish, "LARGEST_SHARD", 1)
+    monkeypatch.setattr(shards, "LARGEST_SHARD", 1)
     pictures = [still(tmp_path / f"media/{seed}.png", seed) for seed in range(100)]
     build(pictures, tmp_path / "index")
     assert len(read_manifest(tmp_path / "index").derived.shards) == 100
@@ -178,17 +178,17 @@ def test_a_part_that_a_share_shows_only_after_its_folder_is_opened(tmp_path, spy
             part.rename(part.with_suffix(""))
         return os.scandir(folder)
 
-    monkeypatch.setattr(schedule, "os", SimpleNamespace(scandir=scandir))
+    monkeypatch.setattr(scheduler, "os", SimpleNamespace(scandir=scandir))
     assert build(still(tmp_path / "p.png", 1), tmp_path / "index").skipped == {}
     assert ids(tmp_path / "index") == ["p"]
 
 
 def test_a_bug_in_a_descriptor_is_ours_and_its_traceback_is_kept(tmp_path, spy):
     picture, index = still(tmp_path / "p.png", 1), tmp_path / "index"
-    spy.trap("p.png", "sys.modules['shotseek.indexer.channels.stored.points'].sift = lambda *_: 1 / 0")
+    spy.trap("p.png", "sys.modules['shotseek.indexer.extractors.sift.descriptors'].sift = lambda *_: 1 / 0")
     (reason,) = build(picture, index).skipped.values()
     assert "bug in Shotseek (ZeroDivisionError" in reason and str(index / "errors.log") in reason
-    assert "in _sift" in (index / "errors.log").read_text()
+    assert "in describe_keyframe" in (index / "errors.log").read_text()
     remove_files(picture, index)
     assert not (index / "errors.log").exists()
 

@@ -1,10 +1,14 @@
 """Subtitles, titles and file names, from indexing to `find`."""
 
+from dataclasses import replace
+
 import av
 import pytest
 
 from shotseek import Index
-from shotseek.indexer.storage import cues
+from shotseek.indexer.derived.publish import publish
+from shotseek.indexer.storage.manifest_file import read_manifest
+from shotseek.indexer.storage.store import Store
 from tests.archives import build, files_in, film, still
 from tests.indexer.text.test_streams import ROLL_UP, captioned, typed
 
@@ -95,13 +99,18 @@ def test_subtitles_may_follow_the_tapes_time_code(tmp_path):
     assert (hit.shot, hit.time) == ("tape_2", pytest.approx(1.1))
 
 
-def test_text_from_an_earlier_reader_is_read_again_without_describing(tmp_path, monkeypatch):
+def test_text_from_an_earlier_reader_is_read_again_without_describing(tmp_path):
     video, index = captioned(tmp_path / "a.ts", "libx264", {5: ROLL_UP + typed("tangerine")}), tmp_path / "index"
     video.with_suffix(".srt").write_text(SRT.format("Tea", "Coffee"))
-    with monkeypatch.context() as earlier:
-        earlier.setattr(cues, "READER_VERSION", 0)
-        earlier.setattr(cues, "_with_tracks", lambda store, source, tracks: source)
-        build(video, index)
+    build(video, index)
+    # As if the version before had found nothing.
+    manifest = read_manifest(index)
+    (source,) = manifest.sources
+    spec = replace(manifest.extractors["subtitles"], version=0)
+    reading = replace(source.readings["subtitles"], spec=spec.key, part=None)
+    extractors = manifest.extractors | {"subtitles": spec}
+    earlier = replace(manifest, extractors=extractors, sources=[replace(source, readings={"subtitles": reading})])
+    publish(Store(index), manifest, earlier)
     assert found(index, "tangerine") == found(index, "tea") == []
     parts = files_in(index / "parts")
     assert build(still(tmp_path / "p.png", 1), index).indexed == 1
