@@ -9,7 +9,6 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
 from shotseek.indexer.derived.publish import publish
 from shotseek.indexer.derived.repair import purge_dropped, repair
-from shotseek.indexer.extractors.faces.clusters import cluster_tracks
 from shotseek.indexer.extractors.faces.extractor import FaceExtractor
 from shotseek.indexer.people.corrections import secure_names
 from shotseek.indexer.reading.snapshot import Snapshot
@@ -134,7 +133,7 @@ def recluster(store: Store, method: str, people: int | None) -> None:
             raise ShotseekError("the index holds no faces: `shotseek index --add faces` describes them")
         identity = FaceExtractor(**live.extractors[FaceExtractor.name].settings).identity
         with new_folder(store, f"summary-{identity.name}") as folder:
-            cluster_tracks(Snapshot(store, live), identity.threshold, folder, method=method, people=people)
+            identity.cluster(Snapshot(store, live), folder, method, people)
         clusters = Built(folder.name, summary_inputs(live.derived.shards, identity.name))
         derived = replace(live.derived, summaries=live.derived.summaries | {identity.name: clusters})
         manifest = replace(live, derived=derived)

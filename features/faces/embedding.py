@@ -22,10 +22,14 @@ class FaceEmbedder:
 
     def embed(self, crop: Picture) -> Array:
         """The (d,) unit embedding of an aligned (112, 112, 3) BGR crop."""
+        return unit(self.output(crop))
+
+    def output(self, crop: Picture) -> Array:
+        """The embedding at the length that the model gives it. SFace's is short where it sees little of a face."""
         rgb = crop[None, ..., ::-1].transpose(0, 3, 1, 2).astype(np.float32)  # (1, 3, 112, 112)
         pixels = (rgb - self._mean) / self._deviation
         input_name = self._session.get_inputs()[0].name
-        return unit(self._session.run(None, {input_name: pixels})[0].ravel())
+        return np.asarray(self._session.run(None, {input_name: pixels})[0].ravel())
 
 
 def sface(file: Path, runtime: Runtime) -> FaceEmbedder:

@@ -34,6 +34,10 @@ class FaceDetector(Protocol):
     def confident(self) -> float:
         """The score from which a detection is trusted by itself. Weaker ones only continue a track."""
 
+    @property
+    def clear(self) -> float:
+        """The score that only an upright face reaches. It is above 1 if the scores cannot tell which way is up."""
+
     def detect(self, picture: Picture) -> list[Face]:
         """All faces, weak ones included, the highest score first."""
 

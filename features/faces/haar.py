@@ -42,6 +42,7 @@ class Haar:
     """A `FaceDetector`. With `skin_filter`, each box shrinks to its skin, and those with too little are dropped."""
 
     confident = 0.5
+    clear = np.inf
 
     def __init__(self, skin_filter: bool = False) -> None:
         self._skin_filter = skin_filter

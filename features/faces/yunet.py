@@ -36,6 +36,7 @@ class YuNet:
     """A `FaceDetector` from the OpenCV Zoo's `file`. Without a `runtime`, it runs on one CPU thread."""
 
     confident = 0.7
+    clear = 0.87
 
     def __init__(self, file: Path, runtime: Runtime | None = None) -> None:
         def prepare() -> bytes:

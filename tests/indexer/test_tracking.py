@@ -19,6 +19,7 @@ class Script:
 
     boxes: dict
     confident = 0.7
+    clear = np.inf
 
     def detect(self, picture):
         return [Face(box, score, TEMPLATE) for box, score in self.boxes[id(picture)]]

@@ -82,6 +82,7 @@ class HogDetector:
     """A `FaceDetector` from a file made by `shotseek detector train`."""
 
     confident = 0.7  # the logistic function of 0.85, the published threshold on the margin
+    clear = np.inf
 
     def __init__(self, model_file: Path) -> None:
         self._model = HogModel.load(model_file)

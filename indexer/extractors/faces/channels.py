@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,7 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from shotseek.common.arrays import Array, unit
+from shotseek.features.faces.blank import blank_directions, without
 from shotseek.features.faces.variability import compensate, learn_compensation, within_tracks
+from shotseek.features.models.catalogue import SFACE
 from shotseek.indexer.evidence.channel import Channel, IndexedChannel, Matches, Scale, SearchContext, ShardContents
 from shotseek.indexer.evidence.codes import vectors_in
 from shotseek.indexer.evidence.exhaustive import compare_with_all
@@ -19,7 +22,7 @@ from shotseek.indexer.evidence.queries import Faces, NamedPerson
 from shotseek.indexer.extractors.faces.clusters import cluster_tracks
 from shotseek.indexer.extractors.faces.descriptors import TEXTURE, describe_texture, embed_example, face_rows
 from shotseek.indexer.extractors.faces.scoring import PersonSearch
-from shotseek.indexer.people.tracks import EXTRACTOR, gather_tracks
+from shotseek.indexer.people.tracks import EXTRACTOR, face_tracks, gather_tracks
 from shotseek.indexer.reading.snapshot import Learned, Snapshot
 from shotseek.indexer.reading.stored import StoredRows
 from shotseek.indexer.storage.folders import save_table
@@ -48,6 +51,17 @@ class Identity(IndexedChannel[Faces | NamedPerson]):
     def describe(self, query: Faces, models: LoadedModels) -> list[Table]:
         """A row like the stored ones for each example."""
 
+    def identifying(self, vectors: Array, index: Snapshot) -> Array:
+        """The part of each of this channel's vectors that says who the face is. It is short for a poor face."""
+        return vectors
+
+    def cluster(
+        self, index: Snapshot, folder: Path, method: str, people: int | None = None, earlier: Snapshot | None = None
+    ) -> None:
+        """Write the clusters of all tracks into `folder`."""
+        vectors = self.identifying(face_tracks(index).vectors, index)
+        cluster_tracks(index, vectors, self.threshold, folder, method=method, people=people, earlier=earlier)
+
     def rows(self, stored: StoredRows) -> Iterator[Table]:
         return face_rows(stored, self.table)
 
@@ -67,10 +81,11 @@ class Identity(IndexedChannel[Faces | NamedPerson]):
         save_table(folder, self.name, {"face": vectors, "track": unit(weights @ vectors)})
 
     def summarise(self, index: Snapshot, earlier: Snapshot | None, folder: Path) -> None:
-        cluster_tracks(index, self.threshold, folder, earlier=earlier)
+        self.cluster(index, folder, "c1c", earlier=earlier)
 
     def score(self, query: Faces | NamedPerson, context: SearchContext) -> list[Matches]:
-        search = PersonSearch(context, self.threshold, self.confident_from, self.blind_rounds)
+        identifying = partial(self.identifying, index=context.index)
+        search = PersonSearch(context, identifying, self.threshold, self.confident_from, self.blind_rounds)
         if isinstance(query, NamedPerson):
             return [Matches(context.cast.tracks.units, search.by_person(context.cast.person(query.label)))]
         learned = context.index.files(self.name).learned
@@ -93,6 +108,12 @@ class LearnedIdentity(Identity):
 
     def vectors(self, rows: Table, learned: Learned) -> Array:
         return unit(vectors_in(rows, "vector") @ learned["projection"])
+
+    def identifying(self, vectors: Array, index: Snapshot) -> Array:
+        learned = index.files(self.name).learned
+        if learned is None or self.face_model != SFACE.name:
+            return vectors
+        return without(vectors, blank_directions() @ learned["projection"])
 
     def describe(self, query: Faces, models: LoadedModels) -> list[Table]:
         return query.described(embed_example, models, self.face_model)

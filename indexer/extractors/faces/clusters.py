@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from shotseek.common.arrays import Array
+from shotseek.common.arrays import Array, unit
 from shotseek.features.pictures import decode_jpeg
+from shotseek.indexer.clustering.membership import without_strangers
 from shotseek.indexer.clustering.problem import Problem
 from shotseek.indexer.clustering.registry import load_clusterer
-from shotseek.indexer.people.tracks import EXTRACTOR, face_tracks
+from shotseek.indexer.people.tracks import EXTRACTOR, LEARNED_IDENTITY, face_tracks
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.storage.folders import save_table
 
@@ -18,16 +19,18 @@ FEW_TRACKS = 10_000
 
 def cluster_tracks(
     index: Snapshot,
+    vectors: Array,
     threshold: float,
     folder: Path,
     *,
-    method: str = "c1c",
+    method: str,
     people: int | None = None,
     earlier: Snapshot | None = None,
 ) -> None:
     """Write each track's cluster into `folder`. A large index starts from the clusters of an `earlier` state.
 
-    `threshold` is the identity channel's, and `people` is for the methods that must be told how many there are.
+    The tracks' `vectors` and the `threshold` are the identity channel's. `people` is for the methods that must be told
+    how many there are.
     """
     tracks = face_tracks(index)
 
@@ -40,8 +43,12 @@ def cluster_tracks(
         groups = _carried_over(earlier, index)
         is_new = groups < 0
         groups[is_new] = groups.max() + 1 + np.arange(is_new.sum())
-    problem = Problem(tracks.vectors, tracks.together, threshold, crops, groups, people, is_new, tracks.best_quality)
-    save_table(folder, "tracks", {"cluster": load_clusterer(method)(problem)})
+    problem = Problem(unit(vectors), tracks.together, threshold, crops, groups, people, is_new, tracks.best_quality)
+    labels = load_clusterer(method)(problem)
+    # The other methods stay as published, and the classical vectors are too weak to judge a single track by.
+    if method == "c1c" and tracks.channel == LEARNED_IDENTITY:
+        labels = without_strangers(labels, vectors, tracks.best_quality, threshold, judged=is_new)
+    save_table(folder, "tracks", {"cluster": labels})
 
 
 def _carried_over(earlier: Snapshot, now: Snapshot) -> Array:

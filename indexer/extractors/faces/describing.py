@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,12 @@ SAME_PLACE_BONUS = 0.2
 """Added to that similarity where one track begins exactly where the other was last seen."""
 CROP_QUALITY = 60
 """Of the JPEG of each track's best face."""
+
+
+class Description(NamedTuple):
+    tables: dict[str, Table]
+    clarity: float
+    """How clearly the face model has seen a face, from 0 to 1. It is a factor of the face's quality."""
 
 
 @dataclass(frozen=True)
@@ -76,13 +83,13 @@ def choose_faces(track: Track, take: Take, selector: str, count: int | None) -> 
 
 
 def describe_track(
-    track: Track, chosen: list[Candidate], take: Take, describe: Callable[[AlignedFace], dict[str, Table]]
+    track: Track, chosen: list[Candidate], take: Take, describe: Callable[[AlignedFace], Description]
 ) -> DescribedTrack:
     pictures = {sample.time: sample.picture for sample in take.samples}
-    faces = [
-        DescribedFace(each, quality(each), describe(AlignedFace(each.crop, pictures[each.time], each.face.box)))
-        for each in chosen
-    ]
+    faces = []
+    for candidate in chosen:
+        tables, clarity = describe(AlignedFace(candidate.crop, pictures[candidate.time], candidate.face.box))
+        faces.append(DescribedFace(candidate, quality(candidate) * clarity, tables))
     return DescribedTrack(track.boxes(), faces)
 
 

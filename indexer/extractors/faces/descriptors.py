@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from shotseek.common.arrays import unit
 from shotseek.features.faces import embedding
 from shotseek.features.faces.descriptors import face_lbp, facial_points
 from shotseek.features.faces.detectors import BUILT_IN, load_detector
@@ -21,6 +22,8 @@ TEXTURE = "face-texture"
 """The table with the columns `points`, `lbp`, and where DINOv2 stands in for a face model, `figure`."""
 EMBEDDING = "embedding"
 """The table with a face model's `vector`."""
+SFACE_LENGTHS = (4.5, 8.0)
+"""SFace's output is shorter than the first for walls and lamps, and longer than the second for a recognisable face."""
 
 
 def load_face_detector(models: LoadedModels, name: str) -> FaceDetector:
@@ -42,8 +45,12 @@ def describe_texture(face: AlignedFace, models: LoadedModels, with_figure: bool)
     return row
 
 
-def embed(face: AlignedFace, models: LoadedModels, face_model: str) -> Table:
-    return {"vector": models.get(load_embedder, face_model).embed(face.crop)[None].astype(np.float16)}
+def embed(face: AlignedFace, models: LoadedModels, face_model: str) -> tuple[Table, float]:
+    """The row to store, and how clearly the model has seen a face, from 0 to 1."""
+    output = models.get(load_embedder, face_model).output(face.crop)
+    is_length_known = face_model == SFACE.name
+    clarity = np.interp(np.linalg.norm(output), SFACE_LENGTHS, (0, 1)) if is_length_known else 1
+    return {"vector": unit(output)[None].astype(np.float16)}, float(clarity)
 
 
 def embed_example(face: AlignedFace, models: LoadedModels, face_model: str) -> Table:

@@ -13,14 +13,19 @@ from shotseek.indexer.evidence.queries import AlignedFace
 from shotseek.indexer.extractors.appearance.descriptors import load_dinov2
 from shotseek.indexer.extractors.faces import descriptors
 from shotseek.indexer.extractors.faces.channels import ClassicalIdentity, FaceDistance, Identity, LearnedIdentity
-from shotseek.indexer.extractors.faces.describing import add_track, choose_faces, describe_track, mend_by_identity
+from shotseek.indexer.extractors.faces.describing import (
+    Description,
+    add_track,
+    choose_faces,
+    describe_track,
+    mend_by_identity,
+)
 from shotseek.indexer.extractors.faces.descriptors import EMBEDDING, TEXTURE
 from shotseek.indexer.extractors.faces.tracking import track_faces
 from shotseek.indexer.people.tracks import CLASSICAL_IDENTITY, EXTRACTOR, LEARNED_IDENTITY, face_tracks
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.settings import Settings
 from shotseek.indexer.storage.parts import Part
-from shotseek.indexer.storage.tables import Table
 from shotseek.indexer.structure.takes import Take
 
 
@@ -55,11 +60,12 @@ class FaceExtractor(SegmentExtractor):
             models.get(load_dinov2)
 
     def add_take(self, part: Part, take: Take, models: LoadedModels) -> None:
-        def describe(face: AlignedFace) -> dict[str, Table]:
-            tables = {TEXTURE: descriptors.describe_texture(face, models, self.figure)}
-            if self.face_model:
-                tables[EMBEDDING] = descriptors.embed(face, models, self.face_model)
-            return tables
+        def describe(face: AlignedFace) -> Description:
+            texture = descriptors.describe_texture(face, models, self.figure)
+            if not self.face_model:
+                return Description({TEXTURE: texture}, clarity=1)
+            embedding, clarity = descriptors.embed(face, models, self.face_model)
+            return Description({TEXTURE: texture, EMBEDDING: embedding}, clarity)
 
         tracks = []
         for track in track_faces(take.samples, models.get(descriptors.load_face_detector, self.detector)):
@@ -67,7 +73,8 @@ class FaceExtractor(SegmentExtractor):
                 tracks.append(describe_track(track, chosen, take, describe))
         if self.face_model:
             tracks = mend_by_identity(tracks, take)
-        for described in sorted(tracks, key=lambda each: min(each.boxes.items())):
+        seen_as_faces = [track for track in tracks if any(face.quality for face in track.faces)]
+        for described in sorted(seen_as_faces, key=lambda each: min(each.boxes.items())):
             add_track(part, described, take)
 
     @property

@@ -1,6 +1,6 @@
 """Scoring faces for a person, and reaching the poses that the examples do not show through the face clusters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -26,9 +26,10 @@ OWN_BONUS = 2.0
 
 @dataclass(frozen=True)
 class PersonSearch:
-    """Its public methods give a score for each face of the index. The last three fields are the channel's."""
+    """Its public methods give a score for each face of the index. The last four fields are the channel's."""
 
     context: SearchContext
+    identifying: Callable[[Array], Array]
     threshold: float
     confident_from: float
     blind_rounds: Sequence[int]
@@ -47,7 +48,7 @@ class PersonSearch:
             wanted = self._drawn_towards(mean, known + first_hits)
         scores = as_shown() if wanted is mean else self._similarity(wanted[None])
         if context.expand:
-            of_person = (context.cast.centres @ wanted)[context.cast.people][self._track_of_face]
+            of_person = (context.cast.centres @ self.identifying(wanted))[context.cast.people][self._track_of_face]
             scores = (1 - PERSON_WEIGHT) * scores + PERSON_WEIGHT * of_person
         return self._less_wrong(scores)
 
@@ -73,7 +74,7 @@ class PersonSearch:
     def _similarity(self, wanted: Array) -> Array:
         """Each face's similarity to the nearest of the (n, d) vectors, steadied by that of its track."""
         blends = []
-        for vector in wanted:
+        for vector in self.identifying(wanted):
             of_track = (self._tracks.vectors @ vector)[self._track_of_face]
             blends.append((1 - TRACK_WEIGHT) * self._tracks.similarities(vector) + TRACK_WEIGHT * of_track)
         return np.asarray(np.max(blends, axis=0))
@@ -89,7 +90,7 @@ class PersonSearch:
     def _seed_tracks(self, wanted: Array) -> list[int]:
         """The tracks of the one person most like the examples, if like enough. A second may be a look-alike."""
         cast = self.context.cast
-        similarity = cast.centres @ wanted
+        similarity = cast.centres @ self.identifying(wanted)
         with_bonus = similarity + SIZE_BONUS * np.log1p(np.bincount(cast.people))
         offers = np.where(similarity >= SEED_FACTOR * self.threshold, with_bonus, -1)
         return np.flatnonzero(cast.people == offers.argmax()).tolist() if offers.max() > 0 else []

@@ -10,6 +10,7 @@ import numpy as np
 from shotseek.common.arrays import Array
 from shotseek.common.boxes import Box, overlaps
 from shotseek.features.faces.face import Face, FaceDetector
+from shotseek.features.faces.turned import turned_detector
 from shotseek.indexer.structure.takes import TICK, Sample
 
 DETECTION_STEP = 0.4
@@ -74,8 +75,12 @@ def _detect(samples: Sequence[Sample], detector: FaceDetector) -> dict[int, list
     for at, sample in enumerate(samples):
         if last is None or sample.time - last.time >= DETECTION_STEP - TICK:
             if last is None or sample.picture is not last.picture:
-                faces = [face for face in detector.detect(sample.picture) if face.box.h >= SMALLEST_FACE]
-            found[at] = [Detection(at, face) for face in faces]
+                faces = detector.detect(sample.picture)
+            # The first sample decides which way up the whole take is.
+            if last is None and (turned := turned_detector(detector, sample.picture, faces)):
+                detector = turned
+                faces = detector.detect(sample.picture)
+            found[at] = [Detection(at, face) for face in faces if face.box.h >= SMALLEST_FACE]
             last = sample
     return found
 
