@@ -15,6 +15,11 @@ from shotseek.paths import AnyPath
 from shotseek.records import Person, Track, shot_record
 from shotseek.search.session import Session
 
+BRIEF = 3.0
+"""Seconds."""
+CLEAR_FACE = 0.25
+"""The quality of a face by which a viewer could tell who it is."""
+
 
 class People:
     def __init__(self, session: Session) -> None:
@@ -22,13 +27,17 @@ class People:
         self.index_folder = session.store.folder
 
     def ranked(self, top: int | None = None) -> list[Person]:
-        """The cast, by screen time, then by number of shots."""
+        """The cast, by screen time, then by number of shots, with the minor people after all others."""
         cast = self._session.current().cast
         seconds = np.bincount(cast.people, cast.tracks.screen_times)
         track_counts = np.bincount(cast.people)
         one_a_shot = first_of_each(cast.people.astype(np.int64) << 32 | cast.tracks.tracks["shot"])
         shot_counts = np.bincount(cast.people[one_a_shot])
-        order = [person for person in np.lexsort((-shot_counts, -seconds)).tolist() if track_counts[person]]
+        best_quality = np.zeros(len(seconds))
+        np.maximum.at(best_quality, cast.people, cast.tracks.best_quality)
+        is_minor = ((shot_counts < 2) & (seconds < BRIEF)) | (best_quality < CLEAR_FACE)
+        is_minor[: len(cast.verdicts)] = False  # the user has named or corrected these
+        order = [person for person in np.lexsort((-shot_counts, -seconds, is_minor)).tolist() if track_counts[person]]
         return [
             Person(
                 person=cast.label(person),
@@ -37,6 +46,7 @@ class People:
                 shots=int(shot_counts[person]),
                 tracks=int(track_counts[person]),
                 portrait=cast.track_id(cast.portraits[person]),
+                minor=bool(is_minor[person]),
             )
             for person in order[:top]
         ]

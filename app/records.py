@@ -55,6 +55,8 @@ class Person:
     tracks: int
     portrait: str
     """The track with the best face."""
+    minor: bool = False
+    """Whether they are unnamed, and seen only once and briefly, or never clearly. Such people are listed last."""
 
 
 @dataclass(frozen=True)

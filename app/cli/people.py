@@ -36,7 +36,7 @@ def ranked(
     as_json: AsJson = False,
     models: ModelFolder = None,
 ) -> None:
-    """List people by screen time."""
+    """List people by screen time. Those seen once and briefly, or never clearly, come last."""
     from shotseek.exports import sheet_output, write_cast_sheet
 
     people = _people(index)
@@ -46,8 +46,8 @@ def ranked(
     if as_json:
         print_json(cast)
     else:
-        rows = ((each.person, clock(each.seconds), each.shots, each.tracks) for each in cast)
-        print_table(("person", "screen time", "shots", "tracks"), rows)
+        rows = ((each.person, clock(each.seconds), each.shots, each.tracks, "minor" * each.minor) for each in cast)
+        print_table(("person", "screen time", "shots", "tracks", ""), rows)
     if not cast:
         tell("The index holds no faces.")
     elif sheet:

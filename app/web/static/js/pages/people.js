@@ -37,7 +37,16 @@ export async function peoplePage() {
       h("span.share", { style: { "--share": percent(person.seconds / people[0].seconds || person.shots / people[0].shots) } })),
     h("div.tools", {}, tick(person, "Select to merge"), iconButton("search", "Find this person", () => findPerson(person))));
 
-  const draw = (shown) => fill(list, shown.length ? paged(h("div.grid.wide"), shown, card) : blank("No one has that name"));
+  const grid = (some) => some.length > 0 && paged(h("div.grid.wide"), some, card);
+
+  function draw(shown) {
+    const main = shown.filter((person) => !person.minor), minor = shown.filter((person) => person.minor);
+    if (!shown.length) return fill(list, blank("No one has that name"));
+    // With no one else to show, the minor people are not folded away.
+    fill(list, grid(main), minor.length > 0 && h("details.minor", { open: !main.length },
+      h("summary", {}, `${counted(minor.length, "more person", "more people")}, seen once or unclearly`), grid(minor)));
+  }
+
   draw(people);
   return h("div.page", {},
     h("header.bar", {}, h("h1", {}, "People"),
