@@ -49,6 +49,7 @@ class Index:
         text: str = "",
         within: AnyPath | Iterable[AnyPath] = (),
         top: int = 20,
+        confident: bool = False,
         system: str = "default",
         channels: Sequence[str] = (),
         expand: bool = True,
@@ -61,7 +62,7 @@ class Index:
         a named `person`, is a further one. Shots must hold the words of `text`. `right` and `wrong` are the ids of
         shots that the user has judged. `within` keeps the search to some files or folders, and `channels` to some of
         those that `info` lists. `system` names a published baseline, and `expand=False` turns off asking again with
-        the first hits.
+        the first hits. With `confident`, only the confident ones among the `top` hits are given.
         """
         pictures = [each for each in shown if not isinstance(each, Target)]
         examples = tuple(each if isinstance(each, Example) else Example(*parse_source(str(each))) for each in pictures)
@@ -73,6 +74,7 @@ class Index:
             channels=tuple(channels),
             expand=expand,
             top=top,
+            confident=confident,
             text=text,
             within=tuple(path_list(within)),
             right=tuple(right),

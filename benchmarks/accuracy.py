@@ -1,4 +1,4 @@
-"""Accuracy tables: systems side by side, each channel left out, feedback, compound topics and confidence."""
+"""Accuracy tables: systems side by side, each channel left out, feedback, compound topics, dark faces."""
 
 import argparse
 import tempfile
@@ -10,13 +10,15 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.judged import Collection, average_precision, print_by_group, print_table
-from shotseek import TopicType
+from shotseek import Example, TopicType
 from shotseek.eval.qrels import read_qrels
+from shotseek.features.pictures import decode_jpeg
 from shotseek.search.topics.files import read_topics
 
 JUDGED = 10
 FEWEST_SHOTS = 2  # relevant to a compound topic
 MOST_COMPOUNDS = 25  # of each kind
+MID_FACE = slice(45, 100), slice(30, 82)  # of an aligned crop
 SYSTEMS = {
     "default": ("default", {}),
     "default, no face model": ("no-face-model", {}),
@@ -102,21 +104,28 @@ def compounds(benches: list[Bench]) -> None:
     print_table(["", "topics", "both targets", "the person alone", "the other alone"], rows)
 
 
-def confidence(benches: list[Bench]) -> None:
+def shades(benches: list[Bench]) -> None:
+    """Each labelled portrait is an example. There are no labels of skin tone, so the face's lightness stands in."""
     rows = []
-    for bench, other in product(benches, repeat=2):
-        for group in sorted(set(bench.collection.groups.values())):
-            topics = [topic for topic, its in bench.collection.groups.items() if its == group]
-            if other is bench:
-                hits = [(hit, bench.grades[t].get(hit.shot, 0)) for t in topics for hit in bench.hits("default")[t]]
-                sure = [grade for hit, grade in hits if hit.confident and grade >= 0]
-                relevant = sum(grade > 0 for t in topics for grade in bench.grades[t].values())
-                rows.append([group, bench.name, sum(sure) / relevant, sum(sure) / max(1, len(sure)), ""])
-            elif bench.topics[topics[0]].type is TopicType.PERSON:
-                fooled = sum(any(hit.confident for hit in other.index().find(bench.topics[t])) for t in topics)
-                rows.append([group, other.name, "", "", f"{fooled} of {len(topics)}"])
-    header = ["topics", "run against", "relevant shots confident", "confident hits relevant", "with a confident hit"]
-    print_table(header, rows)
+    for bench in benches:
+        labels = bench.collection.folder / "identities.tsv"
+        if not labels.exists():
+            continue
+        person_of = dict(line.split("\t") for line in labels.read_text().splitlines())
+        index = bench.index()
+        largest = {track.shot: track for track in sorted(index.people.tracks(), key=lambda track: track.box.h)}
+        results = []
+        for track in (largest[shot] for shot in person_of if shot in largest):
+            hits = index.find(Example(track.path, box=track.box), type="person", confident=True, top=1000)
+            is_right = [person_of.get(hit.shot) == person_of[track.shot] for hit in hits if hit.shot != track.shot]
+            lightness = decode_jpeg(index.people.face(track.track))[MID_FACE].mean()
+            results.append((lightness, is_right.count(True), is_right.count(False)))
+        results.sort()
+        tenth = len(results) // 10
+        for name, some in (("darkest tenth", results[:tenth]), ("the rest", results[tenth:])):
+            _, right, wrong = zip(*some, strict=True)
+            rows.append([f"{bench.name}: {name}", len(some), sum(right), sum(wrong), mean(map(bool, wrong)) * 1.0])
+    print_table(["", "examples", "right confident hits", "false ones", "examples with a false one"], rows)
 
 
 def untyped(benches: list[Bench]) -> None:
@@ -133,7 +142,7 @@ TABLES = {
     "channels": lambda benches: variants(benches, PARTS),
     "feedback": feedback,
     "compounds": compounds,
-    "confidence": confidence,
+    "shades": shades,
     "untyped": untyped,
 }
 

@@ -26,11 +26,20 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 DASHES = ("none", "6 3", "2 3")
 """Each time the colours run out, the lines take the next of these patterns."""
 PLOT_TITLE = "<title>Precision against recall</title>"
-"""Every plot holds this, so it also tells our own plots from other files."""
+"""Every plot of precision holds this, so it also tells our own plots from other files."""
 
 
 def precision_recall_svg(curves: Mapping[str, tuple[Array, Array]]) -> str:
-    """One line for each name, from its (recall, precision) arrays, with a legend below."""
+    """One line for each name, from its (recall, precision) arrays. Each starts at recall 0, so one point shows too."""
+    lines = {
+        name: (np.r_[0, recall], np.r_[precision[0], precision]) if len(recall) else (recall, precision)
+        for name, (recall, precision) in curves.items()
+    }
+    return lines_svg(lines, PLOT_TITLE, across="Recall", up="Precision")
+
+
+def lines_svg(curves: Mapping[str, tuple[Array, Array]], title: str, across: str, up: str) -> str:
+    """One line for each name, from its x and y from 0 to 1, with a legend below. The other arguments are markup."""
     right = LEFT + PLOT_WIDTH
     bottom = TOP + PLOT_HEIGHT
     legend = bottom + 62
@@ -38,7 +47,7 @@ def precision_recall_svg(curves: Mapping[str, tuple[Array, Array]]) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" height="{height}" '
         'role="img" font-family="system-ui, sans-serif" font-size="12" fill="#333">',
-        f'{PLOT_TITLE}<rect width="100%" height="100%" rx="6" fill="#fff"/>',
+        f'{title}<rect width="100%" height="100%" rx="6" fill="#fff"/>',
     ]
     for tick in np.linspace(0, 1, 6):
         x = LEFT + tick * PLOT_WIDTH
@@ -49,8 +58,8 @@ def precision_recall_svg(curves: Mapping[str, tuple[Array, Array]]) -> str:
             f'<text x="{LEFT - 8}" y="{y + 4:g}" text-anchor="end">{tick:.1f}</text>',
         ]
     parts += [
-        f'<text x="{(LEFT + right) / 2:g}" y="{bottom + 38}" text-anchor="middle">Recall</text>',
-        f'<text transform="translate(18 {(TOP + bottom) / 2:g}) rotate(-90)" text-anchor="middle">Precision</text>',
+        f'<text x="{(LEFT + right) / 2:g}" y="{bottom + 38}" text-anchor="middle">{across}</text>',
+        f'<text transform="translate(18 {(TOP + bottom) / 2:g}) rotate(-90)" text-anchor="middle">{up}</text>',
     ]
     for number, (name, curve) in enumerate(curves.items()):
         colour = COLOURS[number % len(COLOURS)]
@@ -64,12 +73,10 @@ def precision_recall_svg(curves: Mapping[str, tuple[Array, Array]]) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
-def _points(recall: Array, precision: Array) -> str:
-    """The curve from recall 0, so that one point is visible too. Points on the same pixel are drawn once."""
-    if not len(recall):
-        return ""
-    xs = LEFT + PLOT_WIDTH * np.r_[0, recall]
-    ys = TOP + PLOT_HEIGHT * (1 - np.r_[precision[0], precision])
+def _points(across: Array, up: Array) -> str:
+    """Points on the same pixel are drawn once."""
+    xs = LEFT + PLOT_WIDTH * np.asarray(across)
+    ys = TOP + PLOT_HEIGHT * (1 - np.asarray(up))
     return " ".join(dict.fromkeys(f"{x:.0f},{y:.0f}" for x, y in zip(xs, ys, strict=True)))
 
 

@@ -15,12 +15,15 @@ from shotseek.search.options import Options
 from shotseek.search.ranking import rank_target
 from shotseek.search.results import Hit
 from shotseek.search.scoring.compound import joined
+from shotseek.search.scoring.probability import CONFIDENT, estimate, falling
 from shotseek.search.session import State
 from shotseek.search.systems import SYSTEMS
 from shotseek.search.topics.topic import Target, Topic
 
 DESCRIPTION_WEIGHT = 0.1
 """As a share of the best visual score: a description's words settle near ties, and outweigh no clear match."""
+SMOOTHED_HITS = 200
+"""Probabilities are made to fall over at least so many hits, so that they do not depend on how many are asked for."""
 EPSILON = 1e-6
 
 
@@ -44,7 +47,11 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     _apply_verdicts(ranking, context)
 
     candidates = np.flatnonzero(ranking.allowed)
-    return hits_of(state.index, candidates[best_first(ranking.scores[candidates], options.top)], ranking)
+    shots = candidates[best_first(ranking.scores[candidates], max(options.top, SMOOTHED_HITS))]
+    ranking.probabilities[shots] = falling(ranking.probabilities[shots])
+    if options.confident:
+        shots = shots[ranking.probabilities[shots] >= CONFIDENT]
+    return hits_of(state.index, shots[: options.top], ranking)
 
 
 def search_context(state: State, options: Options) -> SearchContext:
@@ -63,7 +70,7 @@ def _rank_targets(
     state: State, targets: tuple[Target, ...], options: Options, context: SearchContext, allowed: Array
 ) -> Ranking:
     if not targets:
-        return Ranking(np.zeros(len(allowed)), allowed, confident=np.ones(len(allowed), bool))
+        return Ranking(np.zeros(len(allowed)), allowed, probabilities=np.ones(len(allowed)))
     if len(targets) > 1:  # a wrong shot may well show one of them, so it teaches nothing about any
         context = replace(context, wrong=())
     ranked = [rank_target(state, target, options, context) for target in targets]
@@ -73,8 +80,10 @@ def _rank_targets(
         allowed &= fusion.looked_at
         for name, share in fusion.shares.items():
             shares[name] = shares.get(name, 0) + share
-    confident = np.all([fusion.confident for fusion in fusions], axis=0)
-    return Ranking(joined(state.index, ranked), allowed, confident, shares, lead=fusions[0])
+    estimates = [estimate(fusion) for fusion in fusions]
+    probabilities = np.prod([each.values for each in estimates], axis=0)
+    is_fitted = all(each.is_fitted for each in estimates)
+    return Ranking(joined(state.index, ranked), allowed, probabilities, is_fitted, shares, fusions)
 
 
 def _ask_in_words(
@@ -92,7 +101,7 @@ def _require_words(ranking: Ranking, by_channel: dict[str, Matches], index: Snap
         _report_files_without_text(index, ranking.allowed)
     ranking.allowed &= scores > 0
     ranking.quote = next(filter(None, (matches.quote for matches in by_channel.values())), None)
-    if ranking.lead is None:
+    if not ranking.fusions:
         ranking.scores = scores
         ranking.shares = {name: matches.scores for name, matches in by_channel.items()}
 
@@ -107,7 +116,7 @@ def _favour_description(ranking: Ranking, by_channel: dict[str, Matches]) -> Non
 def _apply_verdicts(ranking: Ranking, context: SearchContext) -> None:
     relevant = list(context.right)
     ranking.scores[relevant] += np.ptp(ranking.scores) + EPSILON  # above every other shot
-    ranking.confident[relevant] = True
+    ranking.probabilities[relevant] = 1
     ranking.allowed[list(context.wrong)] = False
 
 

@@ -1,6 +1,6 @@
 """From ranked shots to hits: where and when each matched, and what was said there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from shotseek.common.arrays import Array
@@ -8,8 +8,10 @@ from shotseek.indexer.media.timecode import source_timecode
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.subtitles.cues import Quote
 from shotseek.search.results import Hit
+from shotseek.search.scoring.compound import joint_moments
 from shotseek.search.scoring.evidence import Moment
 from shotseek.search.scoring.fusion import Fusion
+from shotseek.search.scoring.probability import CONFIDENT
 
 
 @dataclass
@@ -18,18 +20,20 @@ class Ranking:
 
     scores: Array
     allowed: Array
-    confident: Array
+    probabilities: Array
+    is_fitted: bool = True
+    """As `Estimate.is_fitted`."""
     shares: dict[str, Array] = field(default_factory=dict)
     """What each channel gave to the scores."""
-    lead: Fusion | None = None
-    """That of the first target, which says where a shot matched."""
+    fusions: Sequence[Fusion] = ()
+    """One for each target."""
     quote: Callable[[int], Quote] | None = None
 
 
 def hits_of(index: Snapshot, shots: Array, ranking: Ranking) -> list[Hit]:
     """`shots` are numbers, the best first."""
     numbers = shots.tolist()
-    moments = ranking.lead.moments(numbers) if ranking.lead else [None] * len(numbers)
+    moments = joint_moments(ranking.fusions, numbers) if ranking.fusions else [None] * len(numbers)
     placed = zip(numbers, moments, strict=True)
     return [_hit(index, rank, shot, moment, ranking) for rank, (shot, moment) in enumerate(placed, 1)]
 
@@ -40,8 +44,10 @@ def _hit(index: Snapshot, rank: int, shot: int, moment: Moment | None, ranking: 
     start = float(shots["start"][shot])
     quote = ranking.quote(shot) if ranking.quote else Quote([], None)
     if moment is None:
-        moment = Moment(start if quote.time is None else quote.time, None)
-    box = None if moment.box is None else source.in_pixels(moment.box.tolist())
+        moment = Moment(start if quote.time is None else quote.time)
+    in_pixels = (source.in_pixels(box.tolist()) for box in moment.boxes)
+    boxes = [box for box in in_pixels if box.w and box.h]
+    probability = float(ranking.probabilities[shot])
     return Hit(
         rank=rank,
         shot=shots["id"][shot].decode(),
@@ -50,9 +56,11 @@ def _hit(index: Snapshot, rank: int, shot: int, moment: Moment | None, ranking: 
         start=start,
         end=float(shots["end"][shot]),
         time=moment.time,
-        box=box if box and box.w and box.h else None,
-        confident=bool(ranking.confident[shot]),
+        box=boxes[0] if boxes else None,
+        confident=probability >= CONFIDENT,
         channels={name: float(share[shot]) for name, share in ranking.shares.items()},
         timecode=source.timecode and source_timecode(source.timecode, source.frame_rate, moment.time),
         speech=quote.pieces,
+        probability=probability if ranking.is_fitted else None,
+        boxes=boxes,
     )

@@ -20,6 +20,8 @@ class Options:
     """Only these, if any are named."""
     expand: bool = True
     top: int = 20
+    confident: bool = False
+    """Whether to leave out the hits that are not confident."""
     text: str = ""
     """Words that a hit must hold."""
     within: tuple[Path, ...] = ()

@@ -7,19 +7,19 @@ from typing import Any
 from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import inform, notify
 from shotseek.indexer.evidence.channel import Channel, Scale, SearchContext
-from shotseek.indexer.evidence.queries import ExamplePicture, Faces, NamedPerson, Pictures, Query
+from shotseek.indexer.evidence.queries import ExamplePicture, Faces, NamedPerson, Nearby, Pictures, Query
 from shotseek.indexer.extractors.registry import blamed
+from shotseek.indexer.people.tracks import LEARNED_IDENTITY
 from shotseek.search.examples.subjects import LoadedExample, guess_type, load_examples
 from shotseek.search.options import Options
 from shotseek.search.recipes import choose_recipe
-from shotseek.search.scoring.expansion import diffuse, expand
+from shotseek.search.scoring.expansion import diffuse, expand, rerank
 from shotseek.search.scoring.fusion import Fusion
+from shotseek.search.scoring.probability import CONFIDENT, estimate
+from shotseek.search.scoring.scenes import carry_through_scenes
 from shotseek.search.session import State
 from shotseek.search.systems import SYSTEMS, System
 from shotseek.search.topics.topic import Target, TopicType
-
-CLEARLY_HUMAN = 0.9
-"""A detector's score that animals and toys seldom reach."""
 
 
 def rank_target(state: State, target: Target, options: Options, context: SearchContext) -> tuple[Fusion, TopicType]:
@@ -32,13 +32,20 @@ def rank_target(state: State, target: Target, options: Options, context: SearchC
     examples = load_examples(target.examples, state)
     kind = target.type or guess_type(examples)
     fusion = _rank_examples(state, examples, kind, options, context)
+    may_switch = kind is TopicType.PERSON and not options.channels
     if target.type is None:
-        if kind is TopicType.PERSON and not options.channels and not fusion.confident.any():
+        if may_switch and (not _confident_count(fusion) or any(each.may_be_a_picture for each in examples)):
             as_object = _rank_examples(state, examples, TopicType.OBJECT, options, context)
-            if _is_found_as_object(as_object, examples):
+            if _is_found_as_object(as_object, examples) and _confident_count(as_object) >= _confident_count(fusion):
                 fusion = as_object
                 kind = TopicType.OBJECT
         inform(f"Searching for {'an' if kind is TopicType.OBJECT else 'a'} {kind}. If that is wrong, give --type.")
+    is_by_face_alone = may_switch and fusion.evidence.keys() == {LEARNED_IDENTITY}
+    if is_by_face_alone and not any(each.has_clear_face for each in examples) and not _confident_count(fusion):
+        inform("The face in the examples is too unclear to go by, so the search goes by hair and clothes.")
+        fusion = _rank_examples(state, examples, TopicType.CHARACTER, options, context)
+    elif is_by_face_alone:
+        _add_scenes(state, fusion, context)
     _report_coverage(state, fusion)
     return fusion, kind
 
@@ -47,7 +54,7 @@ def _rank_person(state: State, query: NamedPerson, options: Options, context: Se
     channels = [channel for channel in state.channels.values() if NamedPerson in channel.accepts]
     if not channels:
         raise ShotseekError("the index holds no faces: `shotseek index --add faces` describes them")
-    fusion = Fusion(SYSTEMS[options.system], state.index)
+    fusion = Fusion(SYSTEMS[options.system], state.index, TopicType.PERSON)
     for channel in channels:
         fusion.add(channel, channel.score(query, context), 1)
     _report_coverage(state, fusion)
@@ -67,13 +74,15 @@ def _rank_examples(
     recipe = choose_recipe(system, kind, state.channels, can_answer, options.channels)
     if kind is TopicType.PERSON and not options.channels and queries.faces is None:
         inform("No face was found in the examples, or none in the index, so the search goes by appearance.")
-    fusion = Fusion(system, state.index)
+    fusion = Fusion(system, state.index, kind)
     for name, weight in recipe.weights.items():
         channel = state.channels[name]
         with blamed(channel.extractor):
             fusion.add(channel, channel.score(queries.of(channel), context), weight)
     if context.expand or context.right or context.wrong:
         expand(fusion, recipe.expansion, context)
+    if recipe.reranking:
+        rerank(fusion, recipe, queries.pictures, context)
     if context.expand:
         diffuse(fusion, recipe.diffusion, context)
     return fusion
@@ -105,13 +114,26 @@ class _Queries:
     def faces(self) -> Faces | None:
         if not len(self._state.cast.tracks):
             return None
-        faces = list(filter(None, (example.aligned_face() for example in self._examples)))
+        examples = self._examples
+        if self._kind is TopicType.CHARACTER:  # a model of human faces takes all drawn ones for much the same
+            examples = [each for each in examples if each.has_clear_face]
+        faces = list(filter(None, (example.aligned_face() for example in examples)))
         return Faces(faces) if faces else None
+
+
+def _add_scenes(state: State, fusion: Fusion, context: SearchContext) -> None:
+    for channel in state.channels.values() if context.expand else ():
+        if Nearby in channel.accepts and channel.extractor not in state.unusable:
+            carry_through_scenes(fusion, channel, context)
+
+
+def _confident_count(fusion: Fusion) -> int:
+    return int((estimate(fusion).values >= CONFIDENT).sum())
 
 
 def _is_found_as_object(fusion: Fusion, examples: Sequence[LoadedExample]) -> bool:
     """Posters and pets have faces too. All portraits look alike, though, so a clearly human face needs geometry."""
-    is_human = any(each.face and each.face.score >= CLEARLY_HUMAN for each in examples)
+    is_human = any(each.has_clear_face for each in examples)
     trusted = [each for each in fusion.evidence.values() if not is_human or each.channel.scale is Scale.VERIFIED]
     return any(each.confident.any() for each in trusted)
 

@@ -42,6 +42,7 @@ def choose_recipe(
         recipe,
         weights=weights,
         expansion={name: weight for name, weight in recipe.expansion.items() if name in weights},
+        reranking={name: weight for name, weight in recipe.reranking.items() if name in weights},
         diffusion={name: weight for name, weight in recipe.diffusion.items() if name in weights},
     )
 

@@ -21,10 +21,14 @@ class Hit:
     """The moment of the best match."""
     box: Box | None
     confident: bool
-    """Whether the evidence would stand alone. With no confident hit, the target is probably not in the index."""
+    """Whether `probability` is 0.7 or more. With no confident hit, the target is probably not in the index."""
     channels: dict[str, float] = field(default_factory=dict)
     """What each channel gave to the score."""
     timecode: str | None = None
     """`time` in the source's own time code, if the file has one."""
     speech: list[tuple[str, bool]] = field(default_factory=list)
     """For a search with words: the shot's subtitles in pieces, True where they match."""
+    probability: float | None = None
+    """That the shot shows what is asked for. It never rises with the rank. None if no model knows the channels used."""
+    boxes: list[Box] = field(default_factory=list)
+    """Every instance that was found at `time`, of all the targets. `box` is the first."""

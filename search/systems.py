@@ -18,6 +18,10 @@ class Recipe:
     """The weights of the channels that are asked again, with the first hits as examples."""
     diffusion: Mapping[str, float] = field(default_factory=dict)
     """The weights of the channels by which the first hits then pass their scores on to their likes."""
+    reranking: Mapping[str, float] = field(default_factory=dict)
+    """The weights of the channels that take a closer look at the best shots, between those two steps."""
+    shortlist: int = 0
+    """How many shots get that look."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class System:
     """How much a channel's weight grows with its confidence on this query."""
     admits_plugins: bool = False
     """Whether channels that are in no recipe join with weights of their own."""
+    has_probabilities: bool = False
+    """Whether the models of probability were fitted on this system's scores."""
     masked: bool = True
     """Whether an example's mask is heeded."""
     masks_people: bool = False
@@ -52,7 +58,13 @@ PLACE = Recipe({"whole": 9.4, "patches": 7.4, "sift": 5.7}, {"whole": 5.6, "patc
 PLAIN_THING = Recipe({"sift": 14.5, "rgb": 0.9, "colour": 1.0, "bow": 1.2}, {"sift": 10.6, "rgb": 1.8})
 PLAIN_PLACE = Recipe({"sift": 12.5, "rgb": 0.1, "colour": 2.0, "lbp": 3.0}, {"sift": 3.7, "rgb": 3.6})
 PERSON = Recipe({"face": 1.0})
-CHARACTER = replace(THING, weights={"face": 6.0, **THING.weights})
+CHARACTER = Recipe(
+    {"whole": 0.1, "patches": 1.6, "sift": 3.9},
+    {"patches": 3.9, "sift": 4.0},
+    reranking={"patches": 18.1},
+    shortlist=90,
+)
+HUMAN_CHARACTER = replace(CHARACTER, weights={"face": 6.0, **CHARACTER.weights})
 CLASSIC_PERSON = Recipe(
     {"classic-face": 19.3, "whole": 0.1, "patches": 1.2, "rgb": 1.0}, {"whole": 11.4, "patches": 2.8}
 )
@@ -69,14 +81,15 @@ _NII1 = System(
 SYSTEMS = {
     "default": System(
         {
-            TopicType.PERSON: (PERSON, CLASSIC_PERSON, THING, PLAIN_THING),
-            TopicType.CHARACTER: (CHARACTER, CLASSIC_PERSON, THING, PLAIN_THING),
+            TopicType.PERSON: (PERSON, CLASSIC_PERSON, CHARACTER, PLAIN_THING),
+            TopicType.CHARACTER: (HUMAN_CHARACTER, CLASSIC_PERSON, CHARACTER, PLAIN_THING),
             TopicType.OBJECT: (THING, PLAIN_THING),
             TopicType.LOCATION: (PLACE, PLAIN_PLACE),
         },
         normalising.calibrated,
         confidence_gain=1.0,
         admits_plugins=True,
+        has_probabilities=True,
         masks_people=True,
         reads_text=True,
     ),

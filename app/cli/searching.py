@@ -59,6 +59,7 @@ def find(
     wrong: Annotated[Repeated, typer.Option(metavar="SHOT", help="A shot that does not show the target.")] = None,
     within: Within = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many hits.")] = 20,
+    confident: Annotated[bool, typer.Option("--confident", help="Keep only the confident hits.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show each channel's part of the score.")] = False,
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Write CSV.")] = False,
@@ -94,6 +95,7 @@ def find(
         text=text,
         within=within or (),
         top=top,
+        confident=confident,
         system=system,
         channels=_split_items([channels]),
         expand=not no_expand,
@@ -106,9 +108,9 @@ def find(
         typer.echo(hits_csv(hits).encode(), nl=False)  # as bytes, so that Windows does not double the line ends
     else:
         _print_hits(hits, explain)
-    if not hits:
+    if not hits and not confident:
         tell("Nothing matches.")
-    elif system == "default" and not any(hit.confident for hit in hits):
+    elif not any(hit.confident for hit in hits) and (confident or system == "default"):
         tell("No hit is confident: the target may not be in this index.")
     if sheet and hits:
         write_hit_sheet(opened, hits, sheet, overwrite=overwrite)
@@ -205,6 +207,7 @@ def _print_hits(hits: Sequence["Hit"], explain: bool) -> None:
         "rank": [str(hit.rank) for hit in hits],
         "shot": [hit.shot for hit in hits],
         "score": [f"{hit.score:.3f}" for hit in hits],
+        "probability": ["" if hit.probability is None else f"{hit.probability:.2f}" for hit in hits],
         "confident": ["yes" if hit.confident else "no" for hit in hits],
         "span": [f"{clock(hit.start)}-{clock(hit.end)}" if hit.end else "" for hit in hits],
         "match": [clock(hit.time) if hit.end else "" for hit in hits],

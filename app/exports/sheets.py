@@ -84,9 +84,9 @@ def write_hit_sheet(index: Index, hits: Sequence[Hit], out: AnyPath, *, overwrit
         width = max(1, round(file.width * scale))
         height = max(1, round(file.height * scale))
         tile = cv2.resize(thumbnail, (width, height), interpolation=cv2.INTER_AREA)
-        if hit.box:
-            colour = CONFIDENT_COLOUR if hit.confident else UNCERTAIN_COLOUR
-            cv2.rectangle(tile, [round(side) for side in hit.box.scaled(scale)], colour, 2)
+        colour = CONFIDENT_COLOUR if hit.confident else UNCERTAIN_COLOUR
+        for box in hit.boxes or filter(None, [hit.box]):
+            cv2.rectangle(tile, [round(side) for side in box.scaled(scale)], colour, 2)
 
         row, column = divmod(position, HITS_PER_ROW)
         left = GAP + column * cell_width

@@ -48,6 +48,13 @@ class Matches:
     """By unit, where the target lies if that is known: x, y, width and height in shares of the longer side."""
     quote: Callable[[int], Quote] | None = None
     """For a shot's number, if the match is in words."""
+    further_boxes: Mapping[int, Sequence[Array]] = field(default_factory=dict)
+    """By unit, where the target lies too, if it is there more than once."""
+
+    def instances(self, unit: int) -> list[Array]:
+        """The boxes of all of the target's instances in a unit, the best first."""
+        box = self.boxes.get(unit) if self.units.boxes is None else self.units.boxes[unit]
+        return [] if box is None else [box, *self.further_boxes.get(unit, ())]
 
 
 @dataclass(frozen=True)
@@ -105,7 +112,7 @@ class Channel(ABC, Generic[Accepted]):
     extractor: str | None
     """The one whose rows it reads. It has no say about shots that this has not described. None covers every shot."""
     confident_from: float = inf
-    """The score from which this channel's word alone makes a hit confident."""
+    """The score from which its word is trusted alone. Where hits have no probability, that makes one confident."""
     weights: Mapping[TopicType, float] = field(default_factory=dict)
     """For each type of topic in whose default fusion it joins, its weight as a share of the greatest there.
 

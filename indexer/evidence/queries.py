@@ -120,4 +120,27 @@ class Leaders:
     """Where each shot matched."""
 
 
-Query: TypeAlias = Pictures | Faces | NamedPerson | Words | Seed | Leaders
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """Which of these shots match the examples best, on a closer look? The answer is on the fusion's scale already."""
+
+    pictures: Pictures
+    shots: Array
+    keyframes: Array
+    """Where each shot matched."""
+    seeds: int
+    """How many of the best may serve as further examples."""
+
+
+@dataclass(frozen=True, eq=False)
+class Nearby:
+    """How much of what is in the seed's box shows in these few views, from 0 to 1?"""
+
+    seed: Seed
+    views: Array
+    """Keyframe numbers."""
+    ignored: Array
+    """A box within the seed's that is left out."""
+
+
+Query: TypeAlias = Pictures | Faces | NamedPerson | Words | Seed | Leaders | Shortlist | Nearby

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shotseek.common.arrays import Array
-from shotseek.indexer.storage.parts import count_rows, read_jpegs, read_owned, read_tables
+from shotseek.indexer.storage.parts import count_rows, read_jpegs, read_owned, read_row_of_each, read_tables
 from shotseek.indexer.storage.store import Store
-from shotseek.indexer.storage.tables import Table, length
+from shotseek.indexer.storage.tables import Table, length, select, stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,16 @@ class StoredRows:
         """The rows that belong to one row of the table's parent in a segment."""
         part = self.parts[segment]
         return {} if part is None else read_owned(self.store.part(part), name, owner)
+
+    def row_of_each(self, name: str, owners: Table, numbers: Array) -> Table:
+        """From a table with one row for each of these rows of the catalogue's table `owners`, those, in that order."""
+        segments = owners["part"][numbers]
+        rows = owners["row"][numbers]
+        by_segment = [
+            read_row_of_each(self.store.part(str(self.parts[segment])), name, rows[segments == segment])
+            for segment in np.unique(segments)
+        ]
+        return select(stack(by_segment), segments.argsort(kind="stable").argsort())
 
     def counts(self, name: str) -> Array:
         """The number of a table's rows in each segment."""

@@ -21,6 +21,8 @@ MAX_SIDE = 1600
 """Examples are reduced to this longer side, in pixels. No channel uses more detail."""
 MIN_TARGET_SIDE = 400
 """If reduction would take the target's longer side below this many pixels, its surroundings are cropped first."""
+SMALLEST_TARGET = 8
+"""Pixels on its longer side. Anything smaller is a colour, and matches whatever is blank."""
 
 
 def load_example(example: Example) -> Region:
@@ -36,6 +38,11 @@ def load_example(example: Example) -> Region:
     # The mask may be smaller than the full picture, in whose pixels the target and the window are measured.
     mask_scale = mask.shape[1] / whole.w
     target = Box(*cv2.boundingRect(mask.view(np.uint8))).scaled(1 / mask_scale)
+    if max(target.w, target.h) < SMALLEST_TARGET:
+        raise ShotseekError(
+            f"the target in {example.source} is only {target.w:.0f}×{target.h:.0f} pixels: "
+            f"give one that is at least {SMALLEST_TARGET} across"
+        )
     window = _window_around(target, *source.size)
     if overview is not None and window == whole:
         picture = overview

@@ -9,6 +9,7 @@ import cv2
 from shotseek.common.arrays import Picture
 from shotseek.common.boxes import Box
 from shotseek.features.faces.face import Face, FaceDetector, align
+from shotseek.features.faces.turned import turned_detector
 from shotseek.features.region import Region
 from shotseek.indexer.evidence.queries import AlignedFace, ExamplePicture
 from shotseek.indexer.extractors.faces.descriptors import load_face_detector
@@ -24,12 +25,18 @@ SMALL_REGION = 200
 """Pixels. Smaller surroundings are enlarged to this, so that a tiny face is found."""
 MOSTLY_MARKED = 0.3
 """The share of a face's box that must be marked for it to be the target's. An outline may miss hair and ears."""
+CLEARLY_HUMAN = 0.88
+"""A detector's score that animals, toys and faces in deep shadow seldom reach."""
 PORTRAIT_SHARE = 0.03
 """An example is taken for a person if a face covers this share of its region."""
 STANDING_SHAPE = 1.5
 """So is a region that is this many times as high as wide, with a face at its top."""
-WIDE_SHARE = 0.5
-"""A marked region that covers this share of its picture, and has only small faces in it, is a place."""
+WIDE_SHARE = 0.9
+"""A region that covers this share of its picture, and has only small faces in it, is a place."""
+WHOLE_FACE = 0.45
+"""With a smaller share of a face marked, something on it is meant, such as glasses."""
+HEAD_SHARE = 0.25
+"""A face that covers this share of a marked region is surely what the mark is about."""
 BODY = Box(-1.2, -0.4, 3.4, 9.0)
 """Where a person's body is, in face sizes from the face's corner."""
 LEAST_SCENE = 0.1
@@ -52,7 +59,7 @@ class LoadedExample:
         top = max(0, y - margin)
         found = _detect(self.region.picture[top : y + h + margin, left : x + w + margin], self.detector())
         moved = [face.moved(1, left, top) for face in found]
-        return [face for face in moved if self._marked(face.box) >= MOSTLY_MARKED * min(face.box.w * face.box.h, w * h)]
+        return [face for face in moved if self.marked(face.box) >= MOSTLY_MARKED * min(face.box.w * face.box.h, w * h)]
 
     @cached_property
     def face(self) -> Face | None:
@@ -61,9 +68,19 @@ class LoadedExample:
 
         def prominence(face: Face) -> float:
             off_centre = abs(face.box.x + face.box.w / 2 - box.x - box.w / 2) / box.w
-            return float(self._marked(face.box) ** 0.5 * face.score**2 * (1 - off_centre))
+            return float(self.marked(face.box) ** 0.5 * face.score**2 * (1 - off_centre))
 
         return max(self.faces, key=prominence, default=None)
+
+    @property
+    def has_clear_face(self) -> bool:
+        return self.face is not None and self.face.score >= CLEARLY_HUMAN
+
+    @property
+    def may_be_a_picture(self) -> bool:
+        """Whether the face is so small a part of what is marked that this may be a cover or a poster."""
+        mask = self.region.mask
+        return self.face is not None and not mask.all() and self.face.box.w * self.face.box.h < HEAD_SHARE * mask.sum()
 
     def aligned_face(self) -> AlignedFace | None:
         picture = self.region.picture
@@ -77,7 +94,7 @@ class LoadedExample:
         is_enough = scene.sum() >= LEAST_SCENE * self.region.mask.sum()
         return ExamplePicture(self.region.picture, scene if is_enough else self.region.mask, is_scene=True)
 
-    def _marked(self, box: Box) -> int:
+    def marked(self, box: Box) -> int:
         """The number of marked pixels in a box."""
         return int(self.region.mask[_window(box)].sum())
 
@@ -104,6 +121,8 @@ def _guess(example: LoadedExample) -> TopicType:
     face = example.face
     if face is None or face.score < example.detector().confident:
         return TopicType.OBJECT
+    if example.marked(face.box) < WHOLE_FACE * face.box.w * face.box.h:
+        return TopicType.OBJECT
     box = example.region.box
     mask = example.region.mask
     is_standing = box.h > STANDING_SHAPE * box.w and face.box.y < box.y + 2 * face.box.h
@@ -125,7 +144,10 @@ def _detect(picture: Picture, detector: FaceDetector) -> list[Face]:
         scale = side / longer
         size = [max(1, round(each * scale)) for each in picture.shape[1::-1]]
         scaled = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-        faces = [face.moved(1 / scale) for face in detector.detect(scaled)]
+        faces = detector.detect(scaled)
+        if turned := turned_detector(detector, scaled, faces):
+            faces = turned.detect(scaled)
+        faces = [face.moved(1 / scale) for face in faces]
         if any(face.score >= detector.confident for face in faces):
             break
     return faces

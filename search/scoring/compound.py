@@ -1,11 +1,12 @@
 """Joining the scores of a topic's targets, such as a person and a place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from shotseek.common.arrays import Array
 from shotseek.indexer.reading.snapshot import Snapshot
+from shotseek.search.scoring.evidence import Moment
 from shotseek.search.scoring.fusion import Fusion
 from shotseek.search.topics.topic import TopicType
 
@@ -13,6 +14,8 @@ NEIGHBOUR_WEIGHT = 0.5
 """How far a shot's score for a place rises towards that of the shots on both sides of it."""
 FLOOR = 0.02
 """Added to each target's score, so that one that is missed lowers a compound score and does not erase it."""
+SAME_MOMENT = 1.0
+"""Seconds. Faces and keyframes are described at different times, and a box still holds for about this long."""
 
 
 def joined(index: Snapshot, ranked: Sequence[tuple[Fusion, TopicType]]) -> Array:
@@ -26,6 +29,28 @@ def joined(index: Snapshot, ranked: Sequence[tuple[Fusion, TopicType]]) -> Array
             scores = smoothed_place(index.catalogue.shots["stem"], scores)
         factors.append(FLOOR + scores)
     return np.asarray(np.prod(factors, axis=0) ** (1 / len(factors)))
+
+
+def joint_moments(fusions: Sequence[Fusion], shots: Sequence[int]) -> Iterator[Moment | None]:
+    """For each shot, the first target's moment that best shows the others too, with the boxes of all that it shows."""
+    by_shot = zip(*(fusion.witnesses(shots) for fusion in fusions), strict=True)
+    for shot, ((first, best_moment), *others) in zip(shots, by_shot, strict=True):
+        of_others = [evidence.good_moments(shot) for evidence, _ in others]
+        candidates = first.good_moments(shot) if others else []
+        offers = [_with_others(moment, share, of_others) for moment, share in candidates]
+        yield max(offers, key=lambda offer: offer[1])[0] if offers else best_moment
+
+
+def _with_others(moment: Moment, worth: float, of_others: list[list[tuple[Moment, float]]]) -> tuple[Moment, float]:
+    """The moment with each other target's nearest boxes, if those are near in time, and what it is worth with them."""
+    boxes = list(moment.boxes)
+    for offers in filter(None, of_others):
+        nearest, share = min(offers, key=lambda offer: (abs(offer[0].time - moment.time), -offer[1]))
+        gap = abs(nearest.time - moment.time)
+        worth += share - gap / SAME_MOMENT
+        if gap <= SAME_MOMENT:
+            boxes += nearest.boxes
+    return Moment(moment.time, boxes), worth
 
 
 def smoothed_place(stems: Array, scores: Array) -> Array:

@@ -13,11 +13,18 @@ from shotseek.indexer.reading.catalogue import Catalogue
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.search.systems import System
 
+NEARLY_BEST = 0.5
+"""A unit with this share of its shot's best score still shows the same thing."""
+
 
 class Moment(NamedTuple):
     time: float
-    box: Array | None
-    """In shares of the longer side."""
+    boxes: Sequence[Array] = ()
+    """Of each instance, the best first, in shares of the longer side."""
+
+    @property
+    def box(self) -> Array | None:
+        return self.boxes[0] if self.boxes else None
 
 
 @dataclass(frozen=True)
@@ -50,9 +57,19 @@ class Evidence:
         rows = rows[firsts]
         found = (examples[firsts], place_of[rows], unit_of[rows], units.times[unit_of[rows]])
         for example, place, unit, time in zip(*(column.tolist() for column in found), strict=True):
-            box = self.matches[example].boxes.get(unit) if units.boxes is None else units.boxes[unit]
-            moments[place] = Moment(time, box)
+            moments[place] = Moment(time, self.matches[example].instances(unit))
         return moments
+
+    def good_moments(self, shot: int) -> list[tuple[Moment, float]]:
+        """Wherever a shot matches nearly as well as at its best, with the score as a share of the best."""
+        best = np.fmax.reduce(self.scores[:, shot], initial=0)
+        found = []
+        for matches in self.matches if best > 0 else ():
+            own = matches.units.of_shot(shot)
+            for unit in (own.start + np.flatnonzero(matches.scores[own] >= NEARLY_BEST * best)).tolist():
+                moment = Moment(float(matches.units.times[unit]), matches.instances(unit))
+                found.append((moment, float(matches.scores[unit] / best)))
+        return found
 
 
 def gather(channel: Channel[Any], matches: Sequence[Matches], index: Snapshot, system: System) -> Evidence:

@@ -7,14 +7,17 @@ import numpy as np
 
 from shotseek.common.arrays import Array, best_first
 from shotseek.indexer.evidence.channel import Channel, Scale, SearchContext
-from shotseek.indexer.evidence.queries import Leaders, Seed
+from shotseek.indexer.evidence.queries import Leaders, Pictures, Seed, Shortlist
 from shotseek.search.scoring.evidence import gather
 from shotseek.search.scoring.fusion import Fusion
+from shotseek.search.systems import Recipe
 
 AGAIN = "+"
 """Stands after the name of a channel that was asked again."""
 CHAINED = "chained"
 """The name of what diffusion gave."""
+RERANKED = "reranked"
+"""The name of what the closer look at the best shots gave."""
 MAX_SEEDS = 3
 MAX_SEED_FRACTION = 0.1
 """Of the index's shots. In a handful of them, the third best is seldom right."""
@@ -45,6 +48,18 @@ def expand(fusion: Fusion, weights: Mapping[str, float], context: SearchContext)
         liked = _likeness(right or trusted, evidence.channel, fusion, context)
         disliked = _likeness(wrong, evidence.channel, fusion, context)
         fusion.add_term(name + AGAIN, liked - WRONG_WEIGHT * disliked, weight, evidence.covered)
+
+
+def rerank(fusion: Fusion, recipe: Recipe, pictures: Pictures, context: SearchContext) -> None:
+    """Add a term for a closer look at the best shots, by each of the recipe's channels for that."""
+    seeds = int(context.index.catalogue.shot_count * MAX_SEED_FRACTION) if context.expand else 0
+    for name, weight in recipe.reranking.items():
+        evidence = fusion.evidence[name]
+        shots, _ = _leaders(fusion, context, recipe.shortlist, evidence.covered)
+        keyframes = np.array([seed.keyframe for seed in _seeds(shots.tolist(), fusion)])
+        query = Shortlist(pictures, shots, keyframes, seeds)
+        for matches in evidence.channel.score(query, context) if len(shots) else ():
+            fusion.add_term(RERANKED, matches.scores, weight, evidence.covered)
 
 
 def diffuse(fusion: Fusion, weights: Mapping[str, float], context: SearchContext) -> None:

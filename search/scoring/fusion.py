@@ -8,6 +8,7 @@ import numpy as np
 
 from shotseek.common.arrays import Array, best_first
 from shotseek.indexer.evidence.channel import Channel, Matches
+from shotseek.indexer.evidence.queries import TopicType
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.search.scoring.evidence import Evidence, Moment, gather
 from shotseek.search.systems import System
@@ -34,6 +35,7 @@ class Fusion:
 
     system: System
     index: Snapshot
+    kind: TopicType
     evidence: dict[str, Evidence] = field(default_factory=dict)
     """By channel."""
     terms: dict[str, Term] = field(default_factory=dict)
@@ -79,19 +81,23 @@ class Fusion:
         return looked_at
 
     def moments(self, shots: Sequence[int]) -> Iterator[Moment | None]:
-        """Each shot's best match, by the channel that is confident or else gave most, among those that have a box."""
+        """Each shot's best match, by its witness."""
+        return (moment for _, moment in self.witnesses(shots))
+
+    def witnesses(self, shots: Sequence[int]) -> Iterator[tuple[Evidence, Moment | None]]:
+        """For each shot, the channel that is confident or else gave most, among those with a box, and its match."""
         numbers = np.array(shots, int)
         shares = self.shares
+        evidence = list(self.evidence.values())
         priorities = np.array(
-            [
-                shares[name][numbers] + CONFIDENT_PRIORITY * each.confident[numbers]
-                for name, each in self.evidence.items()
-            ]
+            [shares[each.channel.name][numbers] + CONFIDENT_PRIORITY * each.confident[numbers] for each in evidence]
         )
-        by_shot = zip(*(each.moments(numbers) for each in self.evidence.values()), strict=True)
+        by_shot = zip(*(each.moments(numbers) for each in evidence), strict=True)
         for by_channel, order in zip(by_shot, np.argsort(-priorities, axis=0).T.tolist(), strict=True):
-            known = [moment for channel in order if (moment := by_channel[channel])]
-            yield next((moment for moment in known if moment.box is not None), known[0] if known else None)
+            with_moment = [channel for channel in order if by_channel[channel]]
+            with_box = [channel for channel in order if (moment := by_channel[channel]) and moment.boxes]
+            chosen = (with_box or with_moment or order)[0]
+            yield evidence[chosen], by_channel[chosen]
 
 
 def confidence(normalised: Array) -> float:

@@ -11,6 +11,9 @@ from shotseek.features.dinov2 import DIMENSIONS, Dinov2
 from shotseek.features.models.catalogue import DINOV2
 from shotseek.indexer.evidence.models import LoadedModels
 from shotseek.indexer.evidence.queries import ExamplePicture
+from shotseek.indexer.extractors.appearance.reranking import patch_colours
+from shotseek.indexer.extractors.appearance.saliency import standing_out
+from shotseek.indexer.reading.snapshot import Learned
 from shotseek.indexer.storage.tables import Table, blob
 
 EXTRACTOR = "appearance"
@@ -40,6 +43,8 @@ class ExampleAppearance:
     """(384,)"""
     patches: Array
     """(n, 384): those on the target, rotated as the stored ones are."""
+    colours: Array
+    """(n, 3): of those patches."""
 
 
 def load_dinov2(models: LoadedModels) -> Dinov2:
@@ -70,8 +75,11 @@ def describe_example(example: ExamplePicture, models: LoadedModels) -> ExampleAp
     picture, mask = example.around_target(EXAMPLE_MARGIN)
     appearance = models.get(load_dinov2).describe(picture, SCENE_PATCHES if example.is_scene else THING_PATCHES)
     covered = cv2.resize(mask.astype(np.float32), appearance.patches.shape[1::-1], interpolation=cv2.INTER_AREA)
-    patches = appearance.patches[covered >= min(0.5, covered.max())]
-    return ExampleAppearance(appearance.whole, patches @ fixed_rotation(DIMENSIONS))
+    is_on_target = covered >= min(0.5, covered.max())
+    if mask.all() and not example.is_scene:
+        is_on_target = standing_out(appearance.patches)
+    patches = appearance.patches[is_on_target] @ fixed_rotation(DIMENSIONS)
+    return ExampleAppearance(appearance.whole, patches, patch_colours(picture, covered.shape)[is_on_target.ravel()])
 
 
 def patches_in(rows: Table, row: int) -> Array:
@@ -85,3 +93,14 @@ def patch_places(grid: Array) -> Array:
     rows, columns = grid.tolist()
     row, column = np.divmod(np.arange(rows * columns), columns)
     return np.asarray((np.column_stack([column, row]) + 0.5) / [columns, rows])
+
+
+def patches_within(box: Array, grid: Array, size: Array) -> Array:
+    """(patches,) bool, for a view of this width and height. The box is in shares of its longer side."""
+    places = patch_places(grid) * size / size.max()
+    return np.asarray(((places >= box[:2]) & (places <= box[:2] + box[2:])).all(1))
+
+
+def projected(patches: Array, learned: Learned) -> Array:
+    """The patches in the space that the `patches` channel has learned."""
+    return np.asarray((patches - learned["mean"]) @ learned["projection"])

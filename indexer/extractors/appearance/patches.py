@@ -9,8 +9,9 @@ from shotseek.common.arrays import Array, first_of_each
 from shotseek.features.codes import fixed_rotation, sign_bits
 from shotseek.indexer.evidence import inverted
 from shotseek.indexer.evidence.channel import IndexedChannel, Matches, Scale, SearchContext, ShardContents
-from shotseek.indexer.evidence.queries import Pictures, Seed
+from shotseek.indexer.evidence.queries import Nearby, Pictures, Seed, Shortlist
 from shotseek.indexer.evidence.vocabulary import learn_vocabulary
+from shotseek.indexer.extractors.appearance.closer_look import look_nearby, rerank
 from shotseek.indexer.extractors.appearance.descriptors import (
     EXTRACTOR,
     MOST_PATCHES,
@@ -18,6 +19,8 @@ from shotseek.indexer.extractors.appearance.descriptors import (
     describe_example,
     patch_places,
     patches_in,
+    patches_within,
+    projected,
 )
 from shotseek.indexer.reading.snapshot import Learned, Snapshot
 from shotseek.indexer.storage.tables import Table, length
@@ -40,8 +43,8 @@ PLACE_STEPS = 256
 """A patch's x and y are kept in a byte each."""
 
 
-class Patches(IndexedChannel[Pictures | Seed]):
-    accepts = (Pictures, Seed)
+class Patches(IndexedChannel[Pictures | Seed | Shortlist | Nearby]):
+    accepts = (Pictures, Seed, Shortlist, Nearby)
     scale = Scale.ABSOLUTE
     averages_examples = False
 
@@ -66,15 +69,19 @@ class Patches(IndexedChannel[Pictures | Seed]):
         if learned is not None:
             inverted.build(folder, self.name, learned, _entries(self.rows(shard.stored(EXTRACTOR)), learned))
 
-    def score(self, query: Pictures | Seed, context: SearchContext) -> list[Matches]:
+    def score(self, query: Pictures | Seed | Shortlist | Nearby, context: SearchContext) -> list[Matches]:
         learned = context.index.files(self.name).learned
         if learned is None:
             return []
+        if isinstance(query, Shortlist):
+            return [rerank(query, learned, context)]
+        if isinstance(query, Nearby):
+            return look_nearby(query, learned, context.index)
         if isinstance(query, Seed):
             examples = _seed_patches(query, context.index)
         else:
             examples = [example.patches for example in query.described(describe_example, context.models)]
-        return [self._votes(_projected(patches, learned), context.index) for patches in examples]
+        return [self._votes(projected(patches, learned), context.index) for patches in examples]
 
     def _votes(self, queries: Array, index: Snapshot) -> Matches:
         keyframes = index.catalogue.keyframes
@@ -91,14 +98,10 @@ class Patches(IndexedChannel[Pictures | Seed]):
         return Matches(index.catalogue.keyframe_units, np.where(keyframes["view"], scores, np.nan), boxes)
 
 
-def _projected(patches: Array, learned: Learned) -> Array:
-    return np.asarray((patches - learned["mean"]) @ learned["projection"])
-
-
 def _entries(tables: Iterator[Table], learned: Learned) -> Iterator[tuple[Array, Array, Array]]:
     """For the inverted file: each patch's code, its view, and its place as the payload."""
     for rows in tables:
-        codes = [sign_bits(_projected(patches_in(rows, row), learned)) for row in range(length(rows))]
+        codes = [sign_bits(projected(patches_in(rows, row), learned)) for row in range(length(rows))]
         places = np.concatenate([patch_places(grid) for grid in rows["grid"]])
         payloads = (places * PLACE_STEPS).astype(np.uint8).view("<u2")[:, 0]
         yield np.concatenate(codes), np.repeat(rows["owner"], list(map(len, codes))), payloads
@@ -112,10 +115,7 @@ def _seed_patches(seed: Seed, index: Snapshot) -> list[Array]:
         return []
     patches = patches_in(rows, 0)
     if seed.box is not None:
-        size = index.catalogue.keyframes["size"][view]
-        places = patch_places(rows["grid"][0]) * size / size.max()
-        corner = seed.box[:2]
-        patches = patches[((places >= corner) & (places <= corner + seed.box[2:])).all(1)]
+        patches = patches[patches_within(seed.box, rows["grid"][0], index.catalogue.keyframes["size"][view])]
     return [patches[:: len(patches) // MOST_SEED_PATCHES + 1]] if len(patches) else []
 
 

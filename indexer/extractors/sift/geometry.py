@@ -3,6 +3,7 @@
 Points and transforms are complex numbers. All candidate keyframes are verified at once, as rows of padded arrays.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +31,11 @@ STIFFNESS = 0.02
 REFITS = 2
 CELLS = 16
 """Across the example."""
+MOST_INSTANCES = 6
+"""In one keyframe."""
+LEAST_INSTANCE = 8.0
+INSTANCE_SHARE = 0.2
+"""A further instance needs that score, and this share of the first one's."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,9 @@ class Pairs:
     """Places in the keyframe, whose longer side is 1."""
     turn: Array
     """The scale and rotation from one to the other."""
+
+    def take(self, rows: Array) -> "Pairs":
+        return Pairs(self.weight[rows], self.source[rows], self.target[rows], self.turn[rows])
 
 
 def verify(pairs: Pairs) -> tuple[Array, Array]:
@@ -60,6 +69,38 @@ def verify(pairs: Pairs) -> tuple[Array, Array]:
         placed = _times(points, maps[..., 0].astype(pairs.target.dtype))[..., 0]
         inliers = has_right_shape & (abs(placed - pairs.target) < slack)
     return _spread_score(pairs, inliers), maps[..., 0]
+
+
+def further_instances(pairs: Pairs, scores: Array, maps: Array, extent: Array) -> Iterator[tuple[int, float, Array]]:
+    """The row, score and map of each other placing of the example, which `verify` has placed once by these `maps`.
+
+    `extent` is the example's width and height. Each round verifies the matches that lie outside all earlier placings.
+    """
+    least = np.maximum(LEAST_INSTANCE, INSTANCE_SHARE * scores)
+    rows = np.arange(len(scores))
+    for _ in range(MOST_INSTANCES - 1):
+        is_open = scores >= least[rows]
+        if not is_open.any():
+            return
+        rows = rows[is_open]
+        pairs = _outside(pairs.take(is_open), maps[is_open], extent)
+        scores, maps = verify(pairs)
+        for at in np.flatnonzero(scores >= least[rows]):
+            yield int(rows[at]), float(scores[at]), maps[at]
+
+
+def _outside(pairs: Pairs, maps: Array, extent: Array) -> Pairs:
+    """Without the matches that lie on each keyframe's placed example."""
+    across, down, corner = maps.T[..., None]
+    offsets = pairs.target - corner
+    # Cramer's rule gives each match's x and y in the example, here without the division by the determinant.
+    determinant = (across.conj() * down).imag
+    x = (offsets.conj() * down).imag * np.sign(determinant)
+    y = (across.conj() * offsets).imag * np.sign(determinant)
+    is_inside = (x >= 0) & (x <= extent[0] * abs(determinant)) & (y >= 0) & (y <= extent[1] * abs(determinant))
+    weight = np.where(is_inside, 0, pairs.weight)
+    order = np.argsort(-weight, axis=1, kind="stable")
+    return Pairs(*(np.take_along_axis(each, order, 1) for each in (weight, pairs.source, pairs.target, pairs.turn)))
 
 
 def _times(matrices: Array, vectors: Array) -> Array:

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from shotseek.common.arrays import Array, best_first, first_of_each, ordinals
+from shotseek.common.arrays import Array, Picture, best_first, first_of_each, ordinals
+from shotseek.features.likeness import Likeness
 from shotseek.features.pictures import decode_jpeg
 from shotseek.indexer.evidence import inverted
 from shotseek.indexer.evidence.channel import IndexedChannel, Matches, Scale, SearchContext, ShardContents
 from shotseek.indexer.evidence.queries import Pictures, Seed
 from shotseek.indexer.evidence.vocabulary import POINTS_A_WORD, learn_vocabulary
 from shotseek.indexer.extractors.sift.descriptors import EXTRACTOR, GEOMETRY, unpack_geometry
-from shotseek.indexer.extractors.sift.geometry import Pairs, verify
+from shotseek.indexer.extractors.sift.geometry import Pairs, further_instances, verify
 from shotseek.indexer.extractors.sift.queries import LocalQuery, query_from_example, query_from_keyframe
 from shotseek.indexer.reading.snapshot import Learned, Snapshot
 from shotseek.indexer.storage.tables import Table
@@ -29,6 +30,8 @@ MATCHES = 160
 """The strongest so many of each keyframe take part."""
 COMPARED = 20
 """The thumbnails of so many keyframes, the best verified, are compared with the example."""
+AS_ALIKE = 0.6
+"""Another placing is an instance too if its pixels give at least this share of the best one's factor."""
 
 
 class LocalMatch(IndexedChannel[Pictures | Seed]):
@@ -65,11 +68,33 @@ class LocalMatch(IndexedChannel[Pictures | Seed]):
         if not len(keyframes):
             return Matches(units, scores)
         scores[keyframes], maps = verify(pairs)
+        further_boxes = {}
         if query.likeness is not None:
             best = np.argsort(-scores[keyframes])[:COMPARED]
-            for at, thumbnail in zip(best, index.thumbnails(keyframes[best]), strict=True):
-                scores[keyframes[at]] *= query.likeness.factor(decode_jpeg(thumbnail), maps[at])
-        return Matches(units, scores, dict(zip(keyframes.tolist(), _boxes(maps, query.extent), strict=True)))
+            placings = [[(scores[keyframes[at]], maps[at])] for at in best]
+            further = further_instances(pairs.take(best), scores[keyframes[best]], maps[best], query.extent)
+            for row, score, placing in further:
+                placings[row].append((score, placing))
+            for at, found, thumbnail in zip(best, placings, index.thumbnails(keyframes[best]), strict=True):
+                scores[keyframes[at]], instances = _by_likeness(found, query.likeness, decode_jpeg(thumbnail))
+                maps[at] = instances[0]
+                if len(instances) > 1:
+                    further_boxes[int(keyframes[at])] = list(_boxes(instances[1:], query.extent))
+        boxes = dict(zip(keyframes.tolist(), _boxes(maps, query.extent), strict=True))
+        return Matches(units, scores, boxes, further_boxes=further_boxes)
+
+
+def _by_likeness(placings: list[tuple[float, Array]], likeness: Likeness, picture: Picture) -> tuple[float, Array]:
+    """The best score of a keyframe's placings once their pixels are compared, and the maps of those that are as alike.
+
+    On a shelf, the placing with the most matches is often a larger pack of a sister product.
+    """
+    maps = np.array([placing for _, placing in placings])
+    factors = np.array([likeness.factor(picture, placing) for placing in maps])
+    scores = factors * [score for score, _ in placings]
+    order = np.argsort(-scores)
+    is_alike = factors[order] >= AS_ALIKE * factors[order[0]]
+    return float(scores.max()), maps[order[is_alike]]
 
 
 def _boxes(maps: Array, extent: Array) -> Array:

@@ -205,3 +205,12 @@ def test_a_large_index_carries_its_clusters_over(tmp_path, monkeypatch):
     monkeypatch.setattr(clusters, "FEW_TRACKS", 6)
     build(tmp_path / "media", tmp_path / "large")
     assert sorted(map(len, together(tmp_path / "large"))) == [1, 6]
+
+
+def test_names_outlive_dropping_and_adding_faces(tmp_path):
+    build(scenes(tmp_path / "a.mp4", "r", 0), tmp_path / "index")
+    Index(tmp_path / "index").people.name("a_1.1", "Ruby")
+    build((), tmp_path / "index", drop="faces")
+    assert cast_of(tmp_path / "index") == {}
+    build((), tmp_path / "index", add="faces")
+    assert cast_of(tmp_path / "index") == {"a_1": "Ruby"}

@@ -3,7 +3,7 @@
 import { fill, frame, h } from "../core/dom.js";
 import { waiting } from "../core/overlays.js";
 import { get, media } from "../core/server.js";
-import { outline } from "../search/cards.js";
+import { outlines } from "../search/cards.js";
 
 const BOX_SECONDS = 0.6; // around its moment; any later, the target has moved
 const LAST_FRAME = 0.06; // seconds before a shot's end at which to stop, so that the next one does not show
@@ -13,9 +13,9 @@ const NUDGE = 0.002; // seconds; a time that was rounded down would show the fra
 export async function playback(item) {
   const { shot, time } = item;
   const { file, direct, span } = await get("playback", { shot, time });
-  const box = outline(item, file);
+  const boxes = outlines(item, file);
   if (file.still) {
-    return { file, element: frame(file, h("img", { src: media("picture", { file: file.id }), alt: "" }), box), time: () => 0 };
+    return { file, element: frame(file, h("img", { src: media("picture", { file: file.id }), alt: "" }), boxes), time: () => 0 };
   }
   const video = h("video", { controls: true, playsinline: true, controlslist: "nodownload", poster: media("thumbnail", { shot, time }) });
   const note = h("span.note");
@@ -35,7 +35,7 @@ export async function playback(item) {
   }
 
   function follow() {
-    if (box) box.hidden = Math.abs(now() - time) > BOX_SECONDS;
+    for (const box of boxes) box.hidden = Math.abs(now() - time) > BOX_SECONDS;
     if (!piece && stopAtEnd && !video.paused && now() >= item.end - LAST_FRAME) {
       stopAtEnd = false;
       video.pause();
@@ -53,7 +53,7 @@ export async function playback(item) {
   };
   load(direct ? null : span, time);
   return {
-    file, video, element: frame(file, video, box, note),
+    file, video, element: frame(file, video, boxes, note),
     time: () => Math.max(0, Math.min(video.readyState ? now() : time, (piece?.[1] ?? file.duration) - 2 * NUDGE)),
     release() { // lets go of the connection, of which a browser has only six
       video.removeAttribute("src");

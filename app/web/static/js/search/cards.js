@@ -10,7 +10,7 @@ import { markOf, toggleMark } from "./query.js";
 /** Channels in plain words. Any other goes by its own name. */
 const REASONS = {
   face: "face", "classic-face": "face", sift: "details", whole: "overall look", patches: "parts",
-  chained: "like other hits", rgb: "colour", colour: "colour", text: "words",
+  reranked: "parts", chained: "like other hits", rgb: "colour", colour: "colour", text: "words",
 };
 const WORTH_NAMING = 0.2; // of the score
 
@@ -31,12 +31,15 @@ function why(hit) {
 }
 
 const breakdown = (hit) =>
-  [`${hit.shot}: score ${hit.score.toFixed(3)}`, ...Object.entries(hit.channels).map(([name, share]) => `${name} ${share.toFixed(3)}`)].join("\n");
+  [`${hit.shot}: score ${hit.score.toFixed(3)}`, hit.probability !== null && `probability ${hit.probability.toFixed(2)}`,
+    ...Object.entries(hit.channels).map(([name, share]) => `${name} ${share.toFixed(3)}`)].filter(Boolean).join("\n");
 
 export const speech = (hit) =>
   hit.speech?.length > 0 && h("p.speech", {}, hit.speech.map(([text, matches]) => (matches ? h("mark", {}, text) : text)));
 
-export const outline = (hit, file) => hit.box && h(hit.confident ? "span.match" : "span.match.unsure", { style: placed(hit.box, file) });
+/** One outline for each instance. A face track has a single `box`. */
+export const outlines = (hit, file) =>
+  (hit.boxes ?? [hit.box].filter(Boolean)).map((box) => h(hit.confident ? "span.match" : "span.match.unsure", { style: placed(box, file) }));
 
 export function markButtons(shot) {
   const buttons = h("span.marks", { "data-shot": shot },
@@ -58,7 +61,7 @@ export function hitCard(hit, file, play) {
   const when = !file.still && (hit.timecode ?? clock(hit.time));
   return h("article.card.hit.cell", { onkeydown: commands(markKeys(() => hit.shot)) },
     button([
-      frame(file, image(media("thumbnail", { shot: hit.shot, time: hit.time })), outline(hit, file)),
+      frame(file, image(media("thumbnail", { shot: hit.shot, time: hit.time })), outlines(hit, file)),
       h("span.tag.rank", {}, String(hit.rank)), when && h("span.tag.time", {}, when),
     ], play, "screen", { "aria-label": joined(`Play hit ${hit.rank}`, file.name, when) }),
     h("div.caption", {},
