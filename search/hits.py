@@ -45,8 +45,7 @@ def _hit(index: Snapshot, rank: int, shot: int, moment: Moment | None, ranking: 
     quote = ranking.quote(shot) if ranking.quote else Quote([], None)
     if moment is None:
         moment = Moment(start if quote.time is None else quote.time)
-    in_pixels = (source.in_pixels(box.tolist()) for box in moment.boxes)
-    boxes = [box for box in in_pixels if box.w and box.h]
+    boxes = [box for shares in moment.boxes if (box := source.in_pixels(shares.tolist())).w and box.h]
     probability = float(ranking.probabilities[shot])
     return Hit(
         rank=rank,

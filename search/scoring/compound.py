@@ -33,11 +33,13 @@ def joined(index: Snapshot, ranked: Sequence[tuple[Fusion, TopicType]]) -> Array
 
 def joint_moments(fusions: Sequence[Fusion], shots: Sequence[int]) -> Iterator[Moment | None]:
     """For each shot, the first target's moment that best shows the others too, with the boxes of all that it shows."""
+    if len(fusions) == 1:
+        yield from fusions[0].moments(shots)
+        return
     by_shot = zip(*(fusion.witnesses(shots) for fusion in fusions), strict=True)
     for shot, ((first, best_moment), *others) in zip(shots, by_shot, strict=True):
         of_others = [evidence.good_moments(shot) for evidence, _ in others]
-        candidates = first.good_moments(shot) if others else []
-        offers = [_with_others(moment, share, of_others) for moment, share in candidates]
+        offers = [_with_others(moment, share, of_others) for moment, share in first.good_moments(shot)]
         yield max(offers, key=lambda offer: offer[1])[0] if offers else best_moment
 
 

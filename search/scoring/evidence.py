@@ -44,7 +44,7 @@ class Evidence:
     def moments(self, shots: Array) -> list[Moment | None]:
         """Where in each of these shots the best example matches best. None if it does so nowhere."""
         moments: list[Moment | None] = [None] * len(shots)
-        if not self.matches:
+        if not self.matches or not len(shots):
             return moments
         units = self.matches[0].units
         # A row for each unit of each shot.

@@ -84,7 +84,7 @@ class Fusion:
         """Each shot's best match, by its witness."""
         return (moment for _, moment in self.witnesses(shots))
 
-    def witnesses(self, shots: Sequence[int]) -> Iterator[tuple[Evidence, Moment | None]]:
+    def witnesses(self, shots: Sequence[int]) -> list[tuple[Evidence, Moment | None]]:
         """For each shot, the channel that is confident or else gave most, among those with a box, and its match."""
         numbers = np.array(shots, int)
         shares = self.shares
@@ -92,12 +92,18 @@ class Fusion:
         priorities = np.array(
             [shares[each.channel.name][numbers] + CONFIDENT_PRIORITY * each.confident[numbers] for each in evidence]
         )
-        by_shot = zip(*(each.moments(numbers) for each in evidence), strict=True)
-        for by_channel, order in zip(by_shot, np.argsort(-priorities, axis=0).T.tolist(), strict=True):
-            with_moment = [channel for channel in order if by_channel[channel]]
-            with_box = [channel for channel in order if (moment := by_channel[channel]) and moment.boxes]
-            chosen = (with_box or with_moment or order)[0]
-            yield evidence[chosen], by_channel[chosen]
+        by_priority = np.argsort(-priorities, axis=0)
+        found: list[tuple[Evidence, Moment | None]] = [(evidence[channel], None) for channel in by_priority[0]]
+        is_placed = np.zeros(len(numbers), bool)
+        # Each round asks the next channel, and only about the shots that have no box yet.
+        for channels in by_priority:
+            for channel, each in enumerate(evidence):
+                places = np.flatnonzero((channels == channel) & ~is_placed)
+                for place, moment in zip(places.tolist(), each.moments(numbers[places]), strict=True):
+                    if moment is not None and (moment.boxes or found[place][1] is None):
+                        found[place] = each, moment
+                        is_placed[place] = bool(moment.boxes)
+        return found
 
 
 def confidence(normalised: Array) -> float:

@@ -24,7 +24,7 @@ LONGEST_GAP = 20.0
 """Seconds from the face to such a shot's view."""
 BUST = np.array([[-0.5, -0.3], [2.0, 2.8]])
 """The corner and the size of a person's hair, neck and chest, in face sizes from the face's corner."""
-SAME_CLOTHES = 0.4
+SAME_CLOTHES = 0.45
 """The likeness from which a neighbour is taken to show them."""
 CARRIED_SHARE = 0.65
 """Such a shot scores this share of what the last confident face does: more than a stranger's face does by chance."""

@@ -172,6 +172,8 @@ def test_naming_splitting_and_merging_people(page, server, models):
 
     page.get_by_role("link", name="← People").click()
     expect(page.locator(".person")).to_have_count(len(people.ranked()))
+    expect(page.locator(".minor .person").first).to_be_hidden()
+    page.locator(".minor summary").click()
     for tick in page.locator(".tick").all():
         tick.check()
     press(page, "Merge")

@@ -67,6 +67,7 @@ def _read_views(views: Array, learned: Learned, index: Snapshot) -> tuple[Colour
     rows = index.stored(EXTRACTOR).row_of_each(TABLE, index.catalogue.keyframes, views)
     thumbnails = map(decode_jpeg, index.thumbnails(views))
     colours = [patch_colours(thumbnail, grid) for thumbnail, grid in zip(thumbnails, rows["grid"], strict=True)]
-    patches = np.concatenate([patches_in(rows, row) for row in range(len(views))])
-    stored = ColouredPatches(unit(projected(patches, learned)), np.concatenate(colours))
+    # A view at a time, each step stays within the processor's cache.
+    vectors = [unit(projected(patches_in(rows, row), learned)) for row in range(len(views))]
+    stored = ColouredPatches(np.concatenate(vectors), np.concatenate(colours))
     return stored, np.cumsum([0, *map(len, colours)]), rows["grid"]

@@ -74,9 +74,9 @@ class Patches(IndexedChannel[Pictures | Seed | Shortlist | Nearby]):
         if learned is None:
             return []
         if isinstance(query, Shortlist):
-            return [rerank(query, learned, context)]
+            return [rerank(query, _unrotated(learned), context)]
         if isinstance(query, Nearby):
-            return look_nearby(query, learned, context.index)
+            return look_nearby(query, _unrotated(learned), context.index)
         if isinstance(query, Seed):
             examples = _seed_patches(query, context.index)
         else:
@@ -96,6 +96,12 @@ class Patches(IndexedChannel[Pictures | Seed | Shortlist | Nearby]):
         scores = np.sqrt(np.bincount(voted, weights[chosen], length(keyframes)) / len(queries))
         boxes = _boxes_of_votes(voted, near.payload[chosen], weights[chosen], keyframes["size"])
         return Matches(index.catalogue.keyframe_units, np.where(keyframes["view"], scores, np.nan), boxes)
+
+
+def _unrotated(learned: Learned) -> Learned:
+    """The projection without its last step, which only spreads it over the bits of a code. Cosines are the same."""
+    projection = learned["projection"] @ fixed_rotation(CODE_BITS)[:KEPT_DIMENSIONS].T
+    return Learned({"mean": learned["mean"], "projection": projection.astype(np.float32)})
 
 
 def _entries(tables: Iterator[Table], learned: Learned) -> Iterator[tuple[Array, Array, Array]]:
