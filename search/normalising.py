@@ -27,7 +27,7 @@ def calibrated(channel: Channel[Any], scores: Array, weights: Array) -> Array:
     known = pooled[~np.isnan(pooled)]
     if not len(known):
         return np.zeros(len(pooled))
-    normalised = 2 * _sigmoid(_evidence(channel.scale, pooled, known) / SOFTNESS) - 1
+    normalised = 2 * sigmoid(_evidence(channel.scale, pooled, known) / SOFTNESS) - 1
     below_all = min(0, np.nanmin(normalised)) - 1e-6
     return np.where(np.isnan(normalised), below_all, normalised)
 
@@ -38,7 +38,7 @@ def sigmoid_of_z(_channel: Channel[Any], scores: Array, _weights: Array) -> Arra
     known = best[~np.isnan(best)]
     if not len(known):
         return np.zeros(len(best))
-    return np.nan_to_num(_sigmoid((best - known.mean()) / max(known.std(), 1e-9)))
+    return np.nan_to_num(sigmoid((best - known.mean()) / max(known.std(), 1e-9)))
 
 
 def summed(_channel: Channel[Any], scores: Array, _weights: Array) -> Array:
@@ -63,5 +63,6 @@ def _total(scores: Array) -> Array:
     return np.where(np.isnan(scores).all(0), np.nan, np.nansum(scores, axis=0))
 
 
-def _sigmoid(values: Array) -> Array:
+def sigmoid(values: Array) -> Array:
+    """The logistic function, in a form that cannot overflow."""
     return np.asarray((1 + np.tanh(values / 2)) / 2)

@@ -14,6 +14,7 @@ import numpy as np
 
 from shotseek.common.arrays import Array
 from shotseek.indexer.evidence.queries import TopicType
+from shotseek.search.normalising import sigmoid
 from shotseek.search.scoring.expansion import RERANKED
 from shotseek.search.scoring.fusion import Fusion
 
@@ -127,7 +128,7 @@ def _best(fusion: Fusion, channel: str) -> Array:
 
 def _logistic(features: Features, coefficients: dict[str, float]) -> Array:
     logit = coefficients["intercept"] + sum(coefficients[name] * values for name, values in features.items())
-    return np.asarray((1 + np.tanh(logit / 2)) / 2)
+    return sigmoid(np.asarray(logit))
 
 
 @cache
