@@ -44,13 +44,13 @@ def cases_of(collection: Collection, kept: Path, profile: str):
     state, qrels = collection.indexed(kept, profile)._session.current(), read_qrels(collection.qrels)
     options = Options()
     for topic in read_topics(collection.topics):
-        fusion, kind = rank_target(state, topic.targets[0], options, search_context(state, options))
+        fusion = rank_target(state, topic.targets[0], options, search_context(state, options))
         judged = qrels[topic.number]
         grades = np.array([judged[shot].grade if shot in judged else 0 for shot in state.index.shot_numbers])
         scores = [
             term.scores * (1 + SYSTEM.confidence_gain * confidence(term.scores)) for term in fusion.terms.values()
         ]
-        recipe = "place" if kind is TopicType.LOCATION else "other", *fusion.terms
+        recipe = "place" if fusion.kind is TopicType.LOCATION else "other", *fusion.terms
         yield Case(collection.groups[topic.number], recipe, np.column_stack(scores), grades)
 
 

@@ -73,8 +73,7 @@ def _rank_targets(
         return Ranking(np.zeros(len(allowed)), allowed, probabilities=np.ones(len(allowed)))
     if len(targets) > 1:  # a wrong shot may well show one of them, so it teaches nothing about any
         context = replace(context, wrong=())
-    ranked = [rank_target(state, target, options, context) for target in targets]
-    fusions = [fusion for fusion, _ in ranked]
+    fusions = [rank_target(state, target, options, context) for target in targets]
     shares: dict[str, Array] = {}
     for fusion in fusions:
         allowed &= fusion.looked_at
@@ -83,7 +82,7 @@ def _rank_targets(
     estimates = [estimate(fusion) for fusion in fusions]
     probabilities = np.prod([each.values for each in estimates], axis=0)
     is_fitted = all(each.is_fitted for each in estimates)
-    return Ranking(joined(state.index, ranked), allowed, probabilities, is_fitted, shares, fusions)
+    return Ranking(joined(state.index, fusions), allowed, probabilities, is_fitted, shares, fusions)
 
 
 def _ask_in_words(

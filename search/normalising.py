@@ -12,6 +12,10 @@ from shotseek.indexer.evidence.channel import Channel, Scale
 
 CHANCE_RANK = 30
 """The verified score of the shot of this rank stands for chance on this query."""
+CHANCE_SHARE = 0.025
+"""In a large index a target may well be in more shots than that, so the rank is at least this share of them."""
+DEEPEST_CHANCE = 0.9
+"""Only so many shots are verified at all, and the rank stays within this share of those."""
 FEW_SHOTS = 30
 """With fewer, the median shot says little about what is usual."""
 SOFTNESS = 2.0
@@ -50,7 +54,9 @@ def summed(_channel: Channel[Any], scores: Array, _weights: Array) -> Array:
 def _evidence(scale: Scale, scores: Array, known: Array) -> Array:
     """How far each score stands above what is usual on this query. `known` has those that are not NaN."""
     if scale is Scale.VERIFIED:
-        chance = np.sort(known)[-min(CHANCE_RANK, len(known))]
+        depth = min(CHANCE_SHARE * len(known), DEEPEST_CHANCE * np.count_nonzero(known))
+        rank = min(max(CHANCE_RANK, int(depth)), len(known))
+        chance = np.partition(known, -rank)[-rank]
         return np.asarray(np.log1p((scores - chance).clip(0) / (chance + 1)))
     if scale is Scale.ABSOLUTE:
         return np.asarray(scores - np.median(known) * len(known) / (len(known) + FEW_SHOTS))

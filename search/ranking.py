@@ -1,7 +1,7 @@
 """Scoring every shot for one target: choose the channels, ask them, fuse, and expand."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 from shotseek.common.errors import ShotseekError
@@ -22,32 +22,45 @@ from shotseek.search.systems import SYSTEMS, System
 from shotseek.search.topics.topic import Target, TopicType
 
 
-def rank_target(state: State, target: Target, options: Options, context: SearchContext) -> tuple[Fusion, TopicType]:
-    """The evidence for a target, and the type that it was searched for as."""
+def rank_target(state: State, target: Target, options: Options, context: SearchContext) -> Fusion:
+    """The evidence for a target. Its `kind` is the type that it was searched for as."""
     if target.person is not None:
-        return _rank_person(state, NamedPerson(target.person), options, context), TopicType.PERSON
+        return _rank_person(state, NamedPerson(target.person), options, context)
     if not target.examples:
         raise ShotseekError("a target needs an example, or the name of a person")
     _report_unusable(state, options.channels)
     examples = load_examples(target.examples, state)
-    kind = target.type or guess_type(examples)
-    fusion = _rank_examples(state, examples, kind, options, context)
-    may_switch = kind is TopicType.PERSON and not options.channels
+    rank_as = partial(_rank_examples, state, examples, options=options, context=context)
+    fusion = rank_as(target.type or guess_type(examples))
     if target.type is None:
-        if may_switch and (not _confident_count(fusion) or any(each.may_be_a_picture for each in examples)):
-            as_object = _rank_examples(state, examples, TopicType.OBJECT, options, context)
-            if _is_found_as_object(as_object, examples) and _confident_count(as_object) >= _confident_count(fusion):
-                fusion = as_object
-                kind = TopicType.OBJECT
-        inform(f"Searching for {'an' if kind is TopicType.OBJECT else 'a'} {kind}. If that is wrong, give --type.")
-    is_by_face_alone = may_switch and fusion.evidence.keys() == {LEARNED_IDENTITY}
-    if is_by_face_alone and not any(each.has_clear_face for each in examples) and not _confident_count(fusion):
-        inform("The face in the examples is too unclear to go by, so the search goes by hair and clothes.")
-        fusion = _rank_examples(state, examples, TopicType.CHARACTER, options, context)
-    elif is_by_face_alone:
-        _add_scenes(state, fusion, context)
+        if fusion.kind is TopicType.PERSON and not options.channels:
+            fusion = _as_object_if_better(fusion, examples, rank_as)
+        article = "an" if fusion.kind is TopicType.OBJECT else "a"
+        inform(f"Searching for {article} {fusion.kind}. If that is wrong, give --type.")
+    if _is_by_face_alone(fusion, options):
+        if any(each.has_clear_face for each in examples) or _confident_count(fusion):
+            _add_scenes(state, fusion, context)
+        else:
+            inform("The face in the examples is too unclear to go by, so the search goes by hair and clothes.")
+            fusion = rank_as(TopicType.CHARACTER)
     _report_coverage(state, fusion)
-    return fusion, kind
+    return fusion
+
+
+def _as_object_if_better(
+    as_person: Fusion, examples: Sequence[LoadedExample], rank_as: Callable[[TopicType], Fusion]
+) -> Fusion:
+    found_as_person = _confident_count(as_person)
+    if found_as_person and not any(each.may_be_a_picture for each in examples):
+        return as_person
+    as_object = rank_as(TopicType.OBJECT)
+    is_better = _is_found_as_object(as_object, examples) and _confident_count(as_object) >= found_as_person
+    return as_object if is_better else as_person
+
+
+def _is_by_face_alone(fusion: Fusion, options: Options) -> bool:
+    """Whether the search is for a person, by the face model only, and the user has left the channels to us."""
+    return fusion.kind is TopicType.PERSON and fusion.evidence.keys() == {LEARNED_IDENTITY} and not options.channels
 
 
 def _rank_person(state: State, query: NamedPerson, options: Options, context: SearchContext) -> Fusion:
@@ -57,6 +70,8 @@ def _rank_person(state: State, query: NamedPerson, options: Options, context: Se
     fusion = Fusion(SYSTEMS[options.system], state.index, TopicType.PERSON)
     for channel in channels:
         fusion.add(channel, channel.score(query, context), 1)
+    if _is_by_face_alone(fusion, options):
+        _add_scenes(state, fusion, context)
     _report_coverage(state, fusion)
     return fusion
 

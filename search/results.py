@@ -21,7 +21,7 @@ class Hit:
     """The moment of the best match."""
     box: Box | None
     confident: bool
-    """Whether `probability` is 0.7 or more. With no confident hit, the target is probably not in the index."""
+    """Whether `probability` is 0.75 or more. With no confident hit, the target is probably not in the index."""
     channels: dict[str, float] = field(default_factory=dict)
     """What each channel gave to the score."""
     timecode: str | None = None

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from shotseek.common.arrays import Picture
 from shotseek.common.boxes import Box, overlaps
 from shotseek.features.faces.face import Face, FaceDetector
+from shotseek.features.pictures import shrink
 
 GLANCE_SIDE = 224
 """The longer side, in pixels, at which each other way up is tried. Most pictures have no face, so it must be cheap."""
@@ -46,9 +46,7 @@ def turned_detector(detector: FaceDetector, picture: Picture, upright: Sequence[
     """None, unless a turn of the picture shows a clear face and none of its `upright` faces is one."""
     if detector.clear > 1 or any(face.score >= detector.clear for face in upright):
         return None
-    scale = min(1, GLANCE_SIDE / max(picture.shape[:2]))
-    size = [max(1, round(side * scale)) for side in picture.shape[1::-1]]
-    glance = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    glance = shrink(picture, GLANCE_SIDE)
     best_scores = {
         turns: max((face.score for face in detector.detect(_turned(glance, turns))), default=0) for turns in (1, 2, 3)
     }

@@ -1,7 +1,7 @@
 """What a channel can be asked. Each channel names the types that it accepts."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeAlias, TypeVar
 
@@ -12,6 +12,10 @@ from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 
 Described = TypeVar("Described")
+MARGIN_LEVELS = 12
+"""A pixel within so many levels of the colour of a picture's edge is blank."""
+MARGIN_SPECKS = 0.01
+"""A row or column of a margin may have this share of other pixels."""
 
 
 class TopicType(StrEnum):
@@ -38,6 +42,21 @@ class ExamplePicture:
         down = int(h * margin)
         window = slice(max(0, y - down), y + h + down), slice(max(0, x - across), x + w + across)
         return self.picture[window], self.mask[window]
+
+    def without_margins(self) -> "ExamplePicture":
+        """If nothing is marked, blank margins are masked off: the white around a pack shot, or letterbox bars."""
+        if self.mask is None or not self.mask.all():
+            return self
+        picture = self.picture
+        blank = np.median(np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]]), axis=0)
+        is_content = cv2.inRange(picture, blank - MARGIN_LEVELS, blank + MARGIN_LEVELS) == 0
+        rows = np.flatnonzero(is_content.mean(1) > MARGIN_SPECKS)
+        columns = np.flatnonzero(is_content.mean(0) > MARGIN_SPECKS)
+        if not len(rows) or not len(columns):
+            return self
+        mask = np.zeros_like(self.mask)
+        mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] = True
+        return replace(self, mask=mask)
 
 
 @dataclass(frozen=True, eq=False)

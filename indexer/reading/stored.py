@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shotseek.common.arrays import Array
-from shotseek.indexer.storage.parts import count_rows, read_jpegs, read_owned, read_row_of_each, read_tables
+from shotseek.indexer.storage.parts import count_rows, read_owned, read_row_of_each, read_tables
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.storage.tables import Table, length, select, stack
 
@@ -56,13 +56,8 @@ class StoredRows:
 
     def jpegs(self, name: str, owners: Table, numbers: ArrayLike) -> list[bytes]:
         """From a table with one JPEG for each row of the catalogue's table `owners`, those of these rows."""
-        segments = owners["part"][np.asarray(numbers, int)]
-        rows = owners["row"][np.asarray(numbers, int)]
-        files = np.empty(len(rows), object)
-        for segment in np.unique(segments):
-            is_here = segments == segment
-            files[is_here] = read_jpegs(self.store.part(str(self.parts[segment])), name, rows[is_here])
-        return [bytes(file) for file in files]
+        wanted = np.asarray(numbers, int)
+        return list(map(bytes, self.row_of_each(name, owners, wanted)["jpeg"])) if len(wanted) else []
 
 
 def first_keyframes(keyframes: Table, segments: int) -> Array:

@@ -183,15 +183,9 @@ def read_owned(path: Path, name: str, owner: int) -> Table:
 def read_row_of_each(path: Path, name: str, owners: Array) -> Table:
     """From a table with one row for each of these rows of its parent, those rows, in that order."""
     with _opened(path) as file:
-        wanted, places = np.unique(np.searchsorted(file[name]["owner"][()], owners), return_inverse=True)
-        return {column: values[wanted][places] for column, values in file[name].items()}
-
-
-def read_jpegs(path: Path, name: str, rows: Array) -> Array:
-    with _opened(path) as file:
+        rows = np.searchsorted(file[name]["owner"][()], owners)
         wanted, places = np.unique(rows, return_inverse=True)  # HDF5 reads rows in rising order only
-        files: Array = file[f"{name}/jpeg"][wanted][places]
-        return files
+        return {column: values[wanted][places] for column, values in file[name].items()}
 
 
 def read_parents(path: Path) -> dict[str, str]:

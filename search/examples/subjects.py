@@ -128,7 +128,8 @@ def _guess(example: LoadedExample) -> TopicType:
     is_standing = box.h > STANDING_SHAPE * box.w and face.box.y < box.y + 2 * face.box.h
     if face.box.w * face.box.h >= PORTRAIT_SHARE * mask.sum() or is_standing:
         return TopicType.PERSON
-    return TopicType.LOCATION if mask.mean() >= WIDE_SHARE else TopicType.OBJECT
+    has_people = example.has_clear_face or len(example.faces) > 1  # one doubtful face may be a toy's
+    return TopicType.LOCATION if has_people and mask.mean() >= WIDE_SHARE else TopicType.OBJECT
 
 
 def _detector(state: State) -> FaceDetector:

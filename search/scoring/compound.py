@@ -18,14 +18,14 @@ SAME_MOMENT = 1.0
 """Seconds. Faces and keyframes are described at different times, and a box still holds for about this long."""
 
 
-def joined(index: Snapshot, ranked: Sequence[tuple[Fusion, TopicType]]) -> Array:
+def joined(index: Snapshot, fusions: Sequence[Fusion]) -> Array:
     """One target's scores as they are. Several must all be there: the geometric mean of their shares of the best."""
-    if len(ranked) == 1:
-        return ranked[0][0].scores
+    if len(fusions) == 1:
+        return fusions[0].scores
     factors = []
-    for fusion, kind in ranked:
+    for fusion in fusions:
         scores = (fusion.scores / max(fusion.scores.max(), 1e-9)).clip(0)
-        if kind is TopicType.LOCATION:
+        if fusion.kind is TopicType.LOCATION:
             scores = smoothed_place(index.catalogue.shots["stem"], scores)
         factors.append(FLOOR + scores)
     return np.asarray(np.prod(factors, axis=0) ** (1 / len(factors)))

@@ -27,6 +27,8 @@ MOST_JUDGED = 10
 """So many shots of each verdict become examples. The rest only move to the top, or out."""
 WRONG_WEIGHT = 0.3
 """Of the shots judged wrong, against those judged right."""
+SURROUNDINGS = 0.25
+"""A seed's box is widened by this share of its sides. What lies around a thing is often in its other shots too."""
 GRAPH = 80
 """Scores are diffused among so many of the best shots."""
 
@@ -83,12 +85,19 @@ def _leaders(fusion: Fusion, context: SearchContext, count: int, among: Array | 
 
 
 def _seeds(shots: Sequence[int], fusion: Fusion) -> list[Seed]:
-    """The keyframe at which each shot matched, and the box in it."""
+    """The keyframe at which each shot matched, and the box in it with its surroundings."""
     keyframe_near = fusion.index.catalogue.keyframe_near
     return [
-        Seed(keyframe_near(shot, moment.time), moment.box) if moment else Seed(keyframe_near(shot, 0), None)
+        Seed(keyframe_near(shot, moment.time), _widened(moment.box)) if moment else Seed(keyframe_near(shot, 0), None)
         for shot, moment in zip(shots, fusion.moments(shots), strict=True)
     ]
+
+
+def _widened(box: Array | None) -> Array | None:
+    if box is None:
+        return None
+    margins = SURROUNDINGS * box[2:]
+    return np.concatenate([box[:2] - margins, box[2:] + 2 * margins])
 
 
 def _likeness(weights: Mapping[int, float], channel: Channel[Any], fusion: Fusion, context: SearchContext) -> Array:

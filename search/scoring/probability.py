@@ -14,17 +14,22 @@ import numpy as np
 
 from shotseek.common.arrays import Array
 from shotseek.indexer.evidence.queries import TopicType
+from shotseek.indexer.people.tracks import LEARNED_IDENTITY
 from shotseek.search.normalising import sigmoid
 from shotseek.search.scoring.expansion import RERANKED
 from shotseek.search.scoring.fusion import Fusion
 
 FILE = Path(__file__).with_suffix(".json")
-CONFIDENT = 0.7
+CONFIDENT = 0.75
 """A hit is confident from this probability."""
 SUREST = 0.99
 """The judged collections are too small to show more."""
 FAR_RANK = 10
 """The shot of this rank shows how crowded the top of the ranking is."""
+SMALL_INDEX = 1200
+"""Shots. In a larger index more things look like the target by chance, and the target itself may recur more often."""
+FAR_SHARE = 0.025
+"""So `FAR_RANK` goes down by this share of the further shots."""
 LEAST_SCORE = 0.01
 """Lower fused scores are all noise."""
 
@@ -51,7 +56,7 @@ def features_of(fusion: Fusion) -> dict[str, Features]:
     """By the name of each model that suits this search."""
     if not fusion.system.has_probabilities:
         return {}
-    features = {"face": _of_face(fusion)} if "face" in fusion.terms else {}
+    features = {"face": _of_face(fusion)} if LEARNED_IDENTITY in fusion.terms else {}
     for model, (terms, describe) in _LOOKS.items():
         if terms <= fusion.terms.keys():
             return features | {model: describe(fusion)}
@@ -75,7 +80,7 @@ def falling(probabilities: Array) -> Array:
 
 
 def _of_face(fusion: Fusion) -> Features:
-    similarity = _best(fusion, "face").clip(0, 1)
+    similarity = _best(fusion, LEARNED_IDENTITY).clip(0, 1)
     return {"similarity": similarity, "behind the best": similarity.max() - similarity}
 
 
@@ -100,7 +105,8 @@ def _of_appearance(fusion: Fusion) -> Features:
 def _of_character(fusion: Fusion) -> Features:
     verified = np.log1p(_best(fusion, "sift"))
     return {
-        "rank": _of_ranking(fusion.scores)["rank"],
+        "rank": np.log(_ranks(fusion.scores)),
+        "size": _size(verified),
         "share of the best": fusion.scores.clip(0) / max(fusion.scores.max(), 1e-9),
         "whole": _best(fusion, "whole"),
         "patches": _best(fusion, "patches"),
@@ -111,13 +117,22 @@ def _of_character(fusion: Fusion) -> Features:
 
 
 def _of_ranking(scores: Array) -> Features:
-    ranks = np.argsort(-scores, kind="stable").argsort() + 1
-    return {"rank": np.log(ranks), "score": np.log(scores.clip(LEAST_SCORE)), "crowding": _crowding(scores)}
+    rank = (np.log(_ranks(scores)) - _size(scores)).clip(0)  # as it would be in a small index
+    return {"rank": rank, "score": np.log(scores.clip(LEAST_SCORE)), "crowding": _crowding(scores)}
+
+
+def _ranks(scores: Array) -> Array:
+    return np.argsort(-scores, kind="stable").argsort() + 1
+
+
+def _size(scores: Array) -> Array:
+    """The same for every shot: the logarithm of how many times a small index this one is, and 0 for a small one."""
+    return np.full(len(scores), np.log(max(1, len(scores) / SMALL_INDEX)))
 
 
 def _crowding(scores: Array) -> Array:
     """The same for every shot: the score at `FAR_RANK`. It is high where many things are much like the target."""
-    far = min(FAR_RANK, len(scores))
+    far = min(FAR_RANK + int(FAR_SHARE * max(0, len(scores) - SMALL_INDEX)), len(scores))
     return np.full(len(scores), np.partition(scores, -far)[-far])
 
 

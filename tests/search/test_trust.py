@@ -10,6 +10,8 @@ from skimage import data
 
 from shotseek import Box, Example, Index, ShotseekError, Target, TopicType
 from shotseek.common.boxes import overlaps
+from shotseek.indexer.extractors.sift.extractor import SiftExtractor
+from shotseek.search.normalising import calibrated
 from shotseek.search.scoring.probability import CONFIDENT, falling
 from tests.archives import build
 from tests.clips import write_video
@@ -121,6 +123,30 @@ def test_every_pack_on_a_shelf_has_a_box_and_a_larger_sister_has_none(tmp_path):
     assert (overlaps(places, hit.boxes).max(axis=1) > 0.8).all()
 
 
+def test_a_pack_shots_margins_are_no_part_of_the_box_and_a_negative_is_found(tmp_path):
+    pack = cv2.resize(data.coffee()[..., ::-1], (240, 160), interpolation=cv2.INTER_AREA)
+    for name, shown in {"plain": pack, "negative": 255 - pack}.items():
+        shelf = np.full((480, 640, 3), 90, np.uint8)
+        shelf[200:360, 200:440] = shown
+        saved(tmp_path / f"media/{name}.png", shelf)
+    for name in ("brick", "grass", "coins", "rocket", "cat"):
+        saved(tmp_path / f"media/{name}.png", getattr(data, name)())
+    build(tmp_path / "media", tmp_path / "index")
+    pack_shot = saved(tmp_path / "pack.png", np.pad(pack, [(120, 120), (80, 80), (0, 0)], constant_values=255))
+    hits = Index(tmp_path / "index").find(pack_shot, type="object", channels=["sift"], expand=False)[:2]
+    assert [hit.shot for hit in hits] == ["plain", "negative"]
+    assert all(overlaps(hit.box, Box(200, 200, 240, 160)).item() > 0.8 for hit in hits)
+
+
+def test_a_target_that_recurs_in_a_large_index_is_not_taken_for_chance():
+    scores = np.zeros((1, 20_000))
+    scores[0, :300] = np.linspace(150, 20, 300)
+    scores[0, 300:600] = np.linspace(4, 1, 300)
+    evidence = calibrated(SiftExtractor().channels()[0], scores, np.ones(1))
+    assert evidence[:300].min() > 0.4
+    assert evidence[300:].max() < 0.25
+
+
 def test_a_compound_hit_has_a_box_for_each_target(demo, models):
     cup, logo = (
         Target((Example(demo.folder / f"examples/{name}.jpg"),), TopicType.OBJECT) for name in ("coffee", "logo")
@@ -172,3 +198,5 @@ def test_clothes_carry_a_person_through_their_scene_and_no_further(models, tmp_p
     assert [(hit.shot, hit.confident) for hit in hits[:2]] == [("a_1", True), ("a_3", False)]
     assert [hit.shot for hit in hits if hit.channels["patches"]] == ["a_3"]
     assert hits[1].box is None
+    by_name = Index(tmp_path / "index").find(person="a_1.1")
+    assert [(hit.shot, hit.confident) for hit in by_name[:2]] == [("a_1", True), ("a_3", False)]

@@ -18,6 +18,8 @@ LARGEST_SIZE = 640
 """The pixels across the target at which it is described, unless it is smaller."""
 SMALL_SIZES = (200, 100)
 """It is described at these sizes too, as it may look in footage."""
+NEGATIVE_SIZE = 100
+"""Its negative is described at this size, since a logo is printed dark on light as well as light on dark."""
 MOST_ENLARGED = 4
 """A tiny target is not enlarged by more than this factor."""
 MARGIN = 0.1
@@ -45,16 +47,20 @@ class LocalQuery:
 
 
 def query_from_example(example: ExamplePicture) -> LocalQuery:
+    example = example.without_margins()
     picture, mask = example.around_target(MARGIN)
     x, y, w, h = cv2.boundingRect(mask.astype(np.uint8))
     side = max(w, h)
-    sizes = [min(side, LARGEST_SIZE), *(size for size in SMALL_SIZES if size <= side * MOST_ENLARGED)]
+    sizes = dict.fromkeys([min(side, LARGEST_SIZE), *SMALL_SIZES])
+    versions = [*((size, False) for size in sizes), (NEGATIVE_SIZE, True)]
     pieces = []
-    for size in dict.fromkeys(sizes):
+    for size, is_negative in versions:
+        if size > side * MOST_ENLARGED:
+            continue
         shape = [max(1, round(pixels * size / side)) for pixels in picture.shape[1::-1]]
         scaled = cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if size < side else cv2.INTER_CUBIC)
         scaled_mask = cv2.resize(mask.astype(np.uint8), shape, interpolation=cv2.INTER_NEAREST)
-        found = sift(scaled, scaled_mask, peak_ratio=PEAK_RATIO)
+        found = sift(255 - scaled if is_negative else scaled, scaled_mask, peak_ratio=PEAK_RATIO)
         kept = np.argsort(-abs(found.shape))[:MOST_FEATURES]
         place = found.place[kept] / size - complex(x, y) / side
         pieces.append({"values": projected(found.vectors[kept]), "place": place, "shape": found.shape[kept] / size})
