@@ -17,7 +17,7 @@ from shotseek.indexer.building.jobs import SLOWEST_DISK
 from shotseek.indexer.media.video import decode, probe
 from shotseek.indexer.scheduling.process import Heartbeat
 from shotseek.indexer.storage.manifest import Source
-from shotseek.indexer.storage.parts import read_row_of_each, read_tables
+from shotseek.indexer.storage.parts import read_jpegs, read_tables
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.structure.segments import THUMBNAIL_SIDE
 
@@ -83,7 +83,7 @@ class CompareFootage:
                     continue
                 own = np.flatnonzero(takes["source"][keyframes["owner"]] == self.old.stem.encode())
                 rows = own[_spread(len(own), THUMBNAILS_A_PART)]
-                files = read_row_of_each(part, "thumbnails", rows)["jpeg"]
+                files = read_jpegs(part, "thumbnails", rows)["jpeg"]
             except ShotseekError:  # the part is damaged, and the others must do
                 continue
             for time, file in zip(keyframes["time"][rows].tolist(), files, strict=True):

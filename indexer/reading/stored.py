@@ -1,13 +1,14 @@
 """What one extractor has stored for a run of segments, read a part at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from shotseek.common.arrays import Array
-from shotseek.indexer.storage.parts import count_rows, read_owned, read_row_of_each, read_tables
+from shotseek.indexer.storage.parts import count_rows, read_jpegs, read_owned, read_row_of_each, read_tables
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.storage.tables import Table, length, select, stack
 
@@ -37,12 +38,14 @@ class StoredRows:
         part = self.parts[segment]
         return {} if part is None else read_owned(self.store.part(part), name, owner)
 
-    def row_of_each(self, name: str, owners: Table, numbers: Array) -> Table:
+    def row_of_each(
+        self, name: str, owners: Table, numbers: Array, read: Callable[[Path, str, Array], Table] = read_row_of_each
+    ) -> Table:
         """From a table with one row for each of these rows of the catalogue's table `owners`, those, in that order."""
         segments = owners["part"][numbers]
         rows = owners["row"][numbers]
         by_segment = [
-            read_row_of_each(self.store.part(str(self.parts[segment])), name, rows[segments == segment])
+            read(self.store.part(str(self.parts[segment])), name, rows[segments == segment])
             for segment in np.unique(segments)
         ]
         return select(stack(by_segment), segments.argsort(kind="stable").argsort())
@@ -57,7 +60,7 @@ class StoredRows:
     def jpegs(self, name: str, owners: Table, numbers: ArrayLike) -> list[bytes]:
         """From a table with one JPEG for each row of the catalogue's table `owners`, those of these rows."""
         wanted = np.asarray(numbers, int)
-        return list(map(bytes, self.row_of_each(name, owners, wanted)["jpeg"])) if len(wanted) else []
+        return list(map(bytes, self.row_of_each(name, owners, wanted, read_jpegs)["jpeg"])) if len(wanted) else []
 
 
 def first_keyframes(keyframes: Table, segments: int) -> Array:

@@ -183,9 +183,22 @@ def read_owned(path: Path, name: str, owner: int) -> Table:
 def read_row_of_each(path: Path, name: str, owners: Array) -> Table:
     """From a table with one row for each of these rows of its parent, those rows, in that order."""
     with _opened(path) as file:
-        rows = np.searchsorted(file[name]["owner"][()], owners)
-        wanted, places = np.unique(rows, return_inverse=True)  # HDF5 reads rows in rising order only
-        return {column: values[wanted][places] for column, values in file[name].items()}
+        group = file[name]
+        rows = np.searchsorted(group["owner"][()], owners)
+        return {column: _rows_of(group[column], rows) for column in group if column != "owner"}
+
+
+def read_jpegs(path: Path, name: str, rows: Array) -> Table:
+    """As `read_row_of_each`, for a table with a `jpeg` for every row of its parent. This reads half as much."""
+    with _opened(path) as file:
+        return {"jpeg": _rows_of(file[f"{name}/jpeg"], rows)}
+
+
+def _rows_of(column: h5py.Dataset, rows: Array) -> Array:
+    if len(rows) == 1:  # a slice is several times as quick as a list
+        return np.asarray(column[rows[0] : rows[0] + 1])
+    wanted, places = np.unique(rows, return_inverse=True)  # HDF5 reads rows in rising order only
+    return np.asarray(column[wanted][places])
 
 
 def read_parents(path: Path) -> dict[str, str]:
