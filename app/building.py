@@ -8,7 +8,9 @@ from shotseek.features.models.catalogue import MODELS, Model, find_model
 from shotseek.indexer import maintenance
 from shotseek.indexer.building.configuration import SettingsOverrides
 from shotseek.indexer.building.run import Request, Summary, build
+from shotseek.indexer.extractors.registry import extractor_type
 from shotseek.indexer.maintenance import Checkup
+from shotseek.indexer.settings import Settings
 from shotseek.indexer.storage.store import Store
 from shotseek.paths import DEFAULT_INDEX, AnyPath, model_folder, optional_path, path_list
 
@@ -29,6 +31,7 @@ def build_index(
     face_model: AnyPath | None = None,
     selector: str | None = None,
     faces_per_track: int | None = None,
+    speech_model: str | None = None,
     models: AnyPath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -38,7 +41,7 @@ def build_index(
     """Index the new and changed videos and stills under `paths`, and make whatever the index's other files lack.
 
     `add` and `drop` name extractors. `shots` is a shot table or a folder of them, and `collection` the XML that maps
-    its ids to files. The settings from `profile` to `faces_per_track` stay as the index has them if they are None.
+    its ids to files. The settings from `profile` to `speech_model` stay as the index has them if they are None.
     `jobs` is the number of workers, and `scheduler` the address of a Dask scheduler to use instead. `progress` is told
     the share of the work that is done. Notices go to the `shotseek` logger.
     """
@@ -49,6 +52,7 @@ def build_index(
         face_model=optional_path(face_model),
         selector=selector,
         faces_per_track=faces_per_track,
+        speech_model=speech_model and speech_model.lower(),
         add=_names(add),
         drop=_names(drop),
     )
@@ -94,6 +98,18 @@ class ModelStatus:
     """Where a verified copy is, if there is one."""
 
 
-def list_models(models: AnyPath | None = None, *, download: bool = False) -> list[ModelStatus]:
-    """Each built-in model, looked for in the folder `models` and the hub's cache, and with `download`, on the hub."""
-    return [ModelStatus(model, find_model(model, model_folder(models), download=download)) for model in MODELS.values()]
+def list_models(
+    models: AnyPath | None = None,
+    *,
+    download: bool = False,
+    add: str | Iterable[str] = (),
+    speech_model: str | None = None,
+) -> list[ModelStatus]:
+    """Each default model, and those of the extractors in `add`.
+
+    They are looked for in the folder `models` and the hub's cache, and with `download`, on the hub.
+    """
+    settings = Settings(speech_model=(speech_model or Settings.speech_model).lower())
+    added = [model for name in _names(add) for model in extractor_type(name).configure(settings).models()]
+    wanted = dict.fromkeys([*MODELS.values(), *added])
+    return [ModelStatus(model, find_model(model, model_folder(models), download=download)) for model in wanted]

@@ -15,6 +15,7 @@ from shotseek.common.threads import single_threaded_blas
 from shotseek.eval.qrels import Qrels, read_qrels
 from shotseek.eval.runs import MAX_SHOTS
 from shotseek.features.models.runtime import Runtime
+from shotseek.indexer.storage.places import paths_under
 from shotseek.indexer.storage.store import Store
 from shotseek.info import chosen_settings, info_of
 from shotseek.outputs import check_output
@@ -27,8 +28,9 @@ from shotseek.search.examples.subjects import faces_in
 from shotseek.search.options import Options
 from shotseek.search.results import Hit
 from shotseek.search.session import Revision, Session
-from shotseek.search.topics.files import parse_source, read_topics
+from shotseek.search.topics.files import parse_example, read_topics
 from shotseek.search.topics.topic import Example, Target, Topic, TopicType, topic_type
+from shotseek.transcripts import Transcript, transcript_of, transcript_output
 from shotseek.vectors import Vectors, vectors_of
 
 
@@ -46,6 +48,7 @@ class Index:
         *shown: AnyPath | Example | Target,
         type: TopicType | str | None = None,
         person: str | None = None,
+        describe: str = "",
         text: str = "",
         within: AnyPath | Iterable[AnyPath] = (),
         top: int = 20,
@@ -58,17 +61,19 @@ class Index:
     ) -> list[Hit]:
         """The shots that show all that is asked for, the best first.
 
-        Pictures (a path, "VIDEO@SECONDS" or an Example) are examples of one target, of this `type`. Each Target, and
-        a named `person`, is a further one. Shots must hold the words of `text`. `right` and `wrong` are the ids of
+        Pictures and clips (a path, "VIDEO@SECONDS", "VIDEO@START-END" or an Example) are examples of one target, of
+        this `type`. Each Target, a named `person`, and what the words of `describe` say, is a further one. The words of
+        `text` must be said in the shot. `right` and `wrong` are the ids of
         shots that the user has judged. `within` keeps the search to some files or folders, and `channels` to some of
         those that `info` lists. `system` names a published baseline, and `expand=False` turns off asking again with
         the first hits. With `confident`, only the confident ones among the `top` hits are given.
         """
         pictures = [each for each in shown if not isinstance(each, Target)]
-        examples = tuple(each if isinstance(each, Example) else Example(*parse_source(str(each))) for each in pictures)
+        examples = tuple(each if isinstance(each, Example) else parse_example(str(each)) for each in pictures)
         targets = [Target(person=person)] if person is not None else []
         targets += [Target(examples, topic_type(type))] if examples else []
         targets += [each for each in shown if isinstance(each, Target)]
+        targets += [Target(describe=describe)] if describe.strip() else []
         options = Options(
             system=system,
             channels=tuple(channels),
@@ -97,8 +102,8 @@ class Index:
     ) -> Run:
         """Run a file of topics. With `out`, write the run there, and its settings beside it.
 
-        `places` holds a folder of examples for each location that the topics only name. Other options are `find`'s.
-        `feedback` is a qrels file of the shots judged so far. A topic that cannot be run does not stop the others.
+        `places` holds a folder of examples for each location or action that the topics only name. `feedback` is a
+        qrels file of the shots judged so far. Other options are `find`'s. A topic that fails does not stop the others.
         `out` may be an earlier run. Any other file is replaced only with `overwrite`, and an input never.
         """
         state = self._session.current()
@@ -198,6 +203,22 @@ class Index:
         """A JPEG of the shot's keyframe nearest to `time`, or of its first. It needs no media."""
         index = self._session.current().index
         return index.thumbnails([index.catalogue.keyframe_near(index.shot_number(shot), time or 0)])[0]
+
+    def transcript(self, video: AnyPath, out: AnyPath | None = None, *, overwrite: bool = False) -> Transcript:
+        """What is said in an indexed video: its first track of subtitles, or else its machine-made transcript.
+
+        With `out`, it is written there as SRT or WebVTT. An existing file is replaced as in `search`.
+        """
+        index = self._session.current().index
+        paths = paths_under((source.path for source in index.sources.values()), Path(video))
+        if len(paths) > 1:
+            raise ShotseekError(f"{video} holds {len(paths):,} indexed files: name one video")
+        transcript = transcript_of(index, next(source for source in index.sources.values() if source.path in paths))
+        if out is not None:
+            output = transcript_output(Path(out), overwrite)
+            check_output(output, self.folder)
+            transcript.write(output)
+        return transcript
 
     def faces_in(self, example: Example) -> list[Box]:
         """The faces in an example's whole picture, as the index's detector finds them."""

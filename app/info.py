@@ -38,9 +38,10 @@ def info_of(state: State) -> Info:
 
 
 def chosen_settings(state: State) -> dict[str, object]:
-    """Without those that only say how the list of extractors came about."""
-    settings = asdict(state.index.manifest.settings)
-    return {name: value for name, value in settings.items() if name not in ("lacking", "added", "dropped")}
+    """Without those that only say how the list of extractors came about, or that no extractor uses."""
+    manifest = state.index.manifest
+    hidden = {"lacking", "added", "dropped"} | (set() if "speech" in manifest.extractors else {"speech_model"})
+    return {name: value for name, value in asdict(manifest.settings).items() if name not in hidden}
 
 
 def _extractor_info(state: State, name: str) -> ExtractorInfo:

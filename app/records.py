@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shotseek.common.boxes import Box
+from shotseek.indexer.extractors.speech import is_transcribed
+from shotseek.indexer.extractors.subtitles import has_subtitles
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.storage.manifest import Source
 
@@ -30,6 +32,8 @@ class File:
     subtitles: bool
     damage: str
     """What was wrong with a file that was indexed as far as it decodes."""
+    transcribed: bool = False
+    """Whether it has a machine-made transcript, for want of subtitles."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class ExtractorInfo:
     files: int
     """How many it has described."""
     of_files: int
-    """How many it could describe: all of the index's, or for subtitles, its videos."""
+    """How many it could describe: all of the index's, or for subtitles and speech, its videos."""
     bytes: int
     channels: list[str]
     problem: str
@@ -120,6 +124,7 @@ def file_record(source: Source, shots: int) -> File:
         duration=source.duration,
         title=source.title,
         shots=shots,
-        subtitles=source.has_text,
+        subtitles=has_subtitles(source),
         damage=source.damage,
+        transcribed=is_transcribed(source),
     )

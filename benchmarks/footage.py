@@ -25,7 +25,7 @@ from shotseek.indexer.evidence.models import LoadedModels
 from shotseek.indexer.extractors.appearance.extractor import AppearanceExtractor
 from shotseek.indexer.extractors.faces.descriptors import describe_texture, embed
 from shotseek.indexer.extractors.faces.tracking import track_faces
-from shotseek.indexer.extractors.registry import BUILT_IN
+from shotseek.indexer.extractors.registry import USUAL
 from shotseek.indexer.extractors.sift.extractor import SiftExtractor
 from shotseek.indexer.media.video import _decoded, probe
 from shotseek.indexer.settings import Settings
@@ -60,7 +60,7 @@ def whole_video_job(path: Path, store: Store) -> SegmentJob:
     """All of the video as one segment, for the extractors of a default index, whose models are loaded already."""
     settings = Settings()
     models = LoadedModels(store.own_models, model_folder(None), Runtime())
-    extractors = [each.configure(settings) for each in BUILT_IN.values() if issubclass(each, SegmentExtractor)]
+    extractors = [each.configure(settings) for each in USUAL if issubclass(each, SegmentExtractor)]
     for extractor in extractors:
         extractor.load(models)
     write_manifest(store.folder, Manifest(settings))

@@ -19,13 +19,18 @@ SHOTSEEK = Path(sys.executable).with_name("shotseek")
 
 @dataclass(frozen=True)
 class Collection:
-    """A folder with media/, topics/topics.xml, qrels.txt and groups.tsv, and perhaps shots.txt and collection.xml."""
+    """A folder with media/, topics/topics.xml or .toml, qrels.txt and groups.tsv, and perhaps shots.txt and collection.xml."""
 
     folder: Path
 
     @property
     def topics(self) -> Path:
-        return self.folder / "topics" / "topics.xml"
+        return next(self.folder.glob("topics/topics.*"))
+
+    @property
+    def footage(self) -> Path:
+        """The collection whose media it is about. `tv-actions` has only further topics for `tv`."""
+        return self.folder if (self.folder / "media").exists() else self.folder.with_name(self.folder.name.split("-")[0])
 
     @property
     def qrels(self) -> Path:
@@ -40,10 +45,11 @@ class Collection:
         return [SHOTSEEK, "index", self.folder / "media", "--index", index, *options, *tables * tables[1].exists()]
 
     def indexed(self, kept: Path, profile: str = "default") -> shotseek.Index:
-        """Its index in the folder `kept`, made if it is not there yet."""
-        index = kept / f"{self.folder.name}-{profile}"
+        """Its index in the folder `kept`, made if it is not there yet. "described" is the default with descriptions."""
+        index = kept / f"{self.footage.name}-{profile}"
+        options = ["--add", "descriptions"] if profile == "described" else ["--profile", profile]
         if not index.exists():
-            subprocess.run(self.index_command(index, "--profile", profile), check=True)
+            subprocess.run(Collection(self.footage).index_command(index, *options), check=True)
         return shotseek.Index(index)
 
     def by_group(self, values: Mapping[str, float]) -> dict[str, float]:

@@ -130,7 +130,7 @@ def recluster(store: Store, method: str, people: int | None) -> None:
     with store.writing():
         live = mended(store)
         if FaceExtractor.name not in live.extractors or not live.sources:
-            raise ShotseekError("the index holds no faces: `shotseek index --add faces` describes them")
+            raise ShotseekError(f"the index holds no faces: {store.command_to_add(FaceExtractor.name)} describes them")
         identity = FaceExtractor(**live.extractors[FaceExtractor.name].settings).identity
         with new_folder(store, f"summary-{identity.name}") as folder:
             identity.cluster(Snapshot(store, live), folder, method, people)

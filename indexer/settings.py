@@ -20,6 +20,8 @@ class Settings:
     selector: str = "quality"
     faces_per_track: int | None = None
     """None lets the number follow the track's length."""
+    speech_model: str = "base"
+    """The size of Whisper, where the index has the extractor `speech`."""
     lacking: tuple[str, ...] = ()
     """The models that the profile uses and that could not be had. Each run looks for them again."""
     added: tuple[str, ...] = ()

@@ -9,19 +9,21 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
 from shotseek.indexer.evidence.channel import Matches, SearchContext
 from shotseek.indexer.evidence.queries import Words
+from shotseek.indexer.extractors.speech import SpeechExtractor
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.search.hits import Ranking, hits_of
 from shotseek.search.options import Options
 from shotseek.search.ranking import rank_target
 from shotseek.search.results import Hit
-from shotseek.search.scoring.compound import joined
+from shotseek.search.scoring.compound import joined, keyframes_with_people
+from shotseek.search.scoring.fusion import Fusion
 from shotseek.search.scoring.probability import CONFIDENT, estimate, falling
 from shotseek.search.session import State
 from shotseek.search.systems import SYSTEMS
 from shotseek.search.topics.topic import Target, Topic
 
-DESCRIPTION_WEIGHT = 0.1
-"""As a share of the best visual score: a description's words settle near ties, and outweigh no clear match."""
+TOPIC_TEXT_WEIGHT = 0.1
+"""As a share of the best visual score: the words of a topic's text settle near ties, and outweigh no clear match."""
 SMOOTHED_HITS = 200
 """Probabilities are made to fall over at least so many hits, so that they do not depend on how many are asked for."""
 EPSILON = 1e-6
@@ -36,14 +38,14 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     targets = topic.targets if visual or not options.channels else ()
     words = options.text.strip() or ("" if targets else topic.text.strip())
     if not targets and not words:
-        raise ShotseekError("there is nothing to search for: give an example, a person or words")
+        raise ShotseekError("there is nothing to search for: give an example, a person, a description or words")
 
     ranking = _rank_targets(state, targets, replace(options, channels=visual), context, allowed)
     if words:
         _require_words(ranking, _ask_in_words(state, Words(words), context), state.index)
     elif topic.text and SYSTEMS[options.system].reads_text:
-        described = _ask_in_words(state, Words(topic.text, is_description=True), context, options.channels)
-        _favour_description(ranking, described)
+        said = _ask_in_words(state, Words(topic.text, any_word=True), context, options.channels)
+        _favour_topic_text(ranking, said)
     _apply_verdicts(ranking, context)
 
     candidates = np.flatnonzero(ranking.allowed)
@@ -73,7 +75,11 @@ def _rank_targets(
         return Ranking(np.zeros(len(allowed)), allowed, probabilities=np.ones(len(allowed)))
     if len(targets) > 1:  # a wrong shot may well show one of them, so it teaches nothing about any
         context = replace(context, wrong=())
-    fusions = [rank_target(state, target, options, context) for target in targets]
+    # A description comes after the others, since it must hold while the topic's person is on screen.
+    fusions: list[Fusion] = []
+    for target in sorted(targets, key=lambda target: target.is_described):
+        keyframes = keyframes_with_people(fusions) if target.is_described else None
+        fusions.append(rank_target(state, target, options, replace(context, keyframes=keyframes)))
     shares: dict[str, Array] = {}
     for fusion in fusions:
         allowed &= fusion.looked_at
@@ -105,8 +111,8 @@ def _require_words(ranking: Ranking, by_channel: dict[str, Matches], index: Snap
         ranking.shares = {name: matches.scores for name, matches in by_channel.items()}
 
 
-def _favour_description(ranking: Ranking, by_channel: dict[str, Matches]) -> None:
-    weight = DESCRIPTION_WEIGHT * ranking.scores.max()
+def _favour_topic_text(ranking: Ranking, by_channel: dict[str, Matches]) -> None:
+    weight = TOPIC_TEXT_WEIGHT * ranking.scores.max()
     for name, matches in by_channel.items():
         ranking.shares[name] = weight * matches.scores
         ranking.scores = ranking.scores + ranking.shares[name]
@@ -122,4 +128,9 @@ def _apply_verdicts(ranking: Ranking, context: SearchContext) -> None:
 def _report_files_without_text(index: Snapshot, allowed: Array) -> None:
     searched = [index.sources[stem.decode()] for stem in np.unique(index.catalogue.shots["stem"][allowed])]
     if without := sum(not source.has_text for source in searched):
-        notify(f"{without:,} of the {len(searched):,} files searched have no text at all, apart from their names.")
+        notice = f"{without:,} of the {len(searched):,} files searched have no text at all, apart from their names."
+        if any(
+            not (source.still or source.has_text or source.is_covered_by(SpeechExtractor.name)) for source in searched
+        ):
+            notice += f" To search what is said in them, run {index.store.command_to_add(SpeechExtractor.name)}."
+        notify(notice)

@@ -62,4 +62,5 @@ def _hit(index: Snapshot, rank: int, shot: int, moment: Moment | None, ranking: 
         speech=quote.pieces,
         probability=probability if ranking.is_fitted else None,
         boxes=boxes,
+        transcribed=quote.is_transcribed and bool(quote.pieces),
     )

@@ -7,10 +7,21 @@ from typing import Any
 from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import inform, notify
 from shotseek.indexer.evidence.channel import Channel, Scale, SearchContext
-from shotseek.indexer.evidence.queries import ExamplePicture, Faces, NamedPerson, Nearby, Pictures, Query
+from shotseek.indexer.evidence.queries import (
+    Clips,
+    Description,
+    ExamplePicture,
+    Faces,
+    NamedPerson,
+    Nearby,
+    Pictures,
+    Query,
+)
+from shotseek.indexer.extractors.descriptions.stored import EXTRACTOR as DESCRIPTIONS
 from shotseek.indexer.extractors.registry import blamed
 from shotseek.indexer.people.tracks import LEARNED_IDENTITY
-from shotseek.search.examples.subjects import LoadedExample, guess_type, load_examples
+from shotseek.search.examples.clips import action_frames
+from shotseek.search.examples.subjects import LoadedExample, guess_type, load_examples, with_later_views
 from shotseek.search.options import Options
 from shotseek.search.recipes import choose_recipe
 from shotseek.search.scoring.expansion import diffuse, expand, rerank
@@ -26,12 +37,16 @@ def rank_target(state: State, target: Target, options: Options, context: SearchC
     """The evidence for a target. Its `kind` is the type that it was searched for as."""
     if target.person is not None:
         return _rank_person(state, NamedPerson(target.person), options, context)
-    if not target.examples:
-        raise ShotseekError("a target needs an example, or the name of a person")
+    if not target.examples and not target.describe:
+        raise ShotseekError("a target needs an example, the name of a person or a description")
+    if target.is_described:
+        return _rank_described(state, target, options, context)
     _report_unusable(state, options.channels)
     examples = load_examples(target.examples, state)
+    kind = target.type or guess_type(examples)
+    examples = with_later_views(target.examples, examples, kind, state)
     rank_as = partial(_rank_examples, state, examples, options=options, context=context)
-    fusion = rank_as(target.type or guess_type(examples))
+    fusion = rank_as(kind)
     if target.type is None:
         if fusion.kind is TopicType.PERSON and not options.channels:
             fusion = _as_object_if_better(fusion, examples, rank_as)
@@ -66,12 +81,27 @@ def _is_by_face_alone(fusion: Fusion, options: Options) -> bool:
 def _rank_person(state: State, query: NamedPerson, options: Options, context: SearchContext) -> Fusion:
     channels = [channel for channel in state.channels.values() if NamedPerson in channel.accepts]
     if not channels:
-        raise ShotseekError("the index holds no faces: `shotseek index --add faces` describes them")
+        raise ShotseekError(f"the index holds no faces: {state.index.store.command_to_add('faces')} describes them")
     fusion = Fusion(SYSTEMS[options.system], state.index, TopicType.PERSON)
     for channel in channels:
         fusion.add(channel, channel.score(query, context), 1)
     if _is_by_face_alone(fusion, options):
         _add_scenes(state, fusion, context)
+    _report_coverage(state, fusion)
+    return fusion
+
+
+def _rank_described(state: State, target: Target, options: Options, context: SearchContext) -> Fusion:
+    if reason := state.unusable.get(DESCRIPTIONS):
+        raise ShotseekError(f"{DESCRIPTIONS} cannot be searched, since {reason}")
+    channels = [channel for channel in state.channels.values() if Description in channel.accepts]
+    if not channels:
+        command = state.index.store.command_to_add(DESCRIPTIONS)
+        raise ShotseekError(f"a search by description or for an action needs {DESCRIPTIONS}: add them with {command}")
+    query = Description(target.describe) if target.describe else Clips(list(map(action_frames, target.examples)))
+    fusion = Fusion(SYSTEMS[options.system], state.index, TopicType.ACTION)
+    for channel in channels:
+        fusion.add(channel, channel.score(query, context), 1)
     _report_coverage(state, fusion)
     return fusion
 

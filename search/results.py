@@ -27,8 +27,10 @@ class Hit:
     timecode: str | None = None
     """`time` in the source's own time code, if the file has one."""
     speech: list[tuple[str, bool]] = field(default_factory=list)
-    """For a search with words: the shot's subtitles in pieces, True where they match."""
+    """For a search with words: what is said in the shot, in pieces, True where they match."""
     probability: float | None = None
     """That the shot shows what is asked for. It never rises with the rank. None if no model knows the channels used."""
     boxes: list[Box] = field(default_factory=list)
     """Every instance that was found at `time`, of all the targets. `box` is the first."""
+    transcribed: bool = False
+    """Whether `speech` is from a machine-made transcript."""

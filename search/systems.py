@@ -52,15 +52,17 @@ class System:
 
 # Fitted by benchmarks/fit_fusion.py.
 THING = Recipe(
-    {"whole": 13.0, "patches": 7.9, "sift": 9.2}, {"whole": 10.3, "patches": 8.4, "sift": 10.1}, {"whole": 10.9}
+    {"whole": 13.0, "patches": 7.9, "sift": 9.2, "gist": 10},
+    {"whole": 10.3, "patches": 8.4, "sift": 10.1, "gist": 5},
+    {"whole": 10.9},
 )
 PLACE = Recipe({"whole": 7.7, "patches": 11.1, "sift": 0.8}, {"whole": 3.5, "patches": 6.8, "sift": 2.3})
 PLAIN_THING = Recipe({"sift": 14.5, "rgb": 0.9, "colour": 1.0, "bow": 1.2}, {"sift": 10.6, "rgb": 1.8})
 PLAIN_PLACE = Recipe({"sift": 12.5, "rgb": 0.1, "colour": 2.0, "lbp": 3.0}, {"sift": 3.7, "rgb": 3.6})
 PERSON = Recipe({"face": 1.0})
 CHARACTER = Recipe(
-    {"whole": 0.1, "patches": 1.6, "sift": 3.9},
-    {"patches": 3.9, "sift": 4.0},
+    {"whole": 0.1, "patches": 1.6, "sift": 3.9, "gist": 3},
+    {"patches": 3.9, "sift": 4.0, "gist": 3},
     reranking={"patches": 18.1},
     shortlist=90,
 )

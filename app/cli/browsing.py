@@ -1,9 +1,12 @@
-"""`shotseek shots` and `info`."""
+"""`shotseek shots`, `transcript` and `info`."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from shotseek.cli.options import DEFAULT_INDEX, AsJson, IndexFolder, ModelFolder
-from shotseek.cli.output import print_json, print_table
+import typer
+
+from shotseek.cli.options import DEFAULT_INDEX, AsJson, IndexFolder, ModelFolder, Overwrite
+from shotseek.cli.output import counted, print_json, print_table, tell
 from shotseek.common.clock import clock
 from shotseek.common.text import tally
 
@@ -21,6 +24,25 @@ def shots(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: M
     else:
         rows = ((shot.shot, clock(shot.start), clock(shot.end), shot.path) for shot in found)
         print_table(("shot", "start", "end", "file"), rows)
+
+
+def transcript(
+    video: Annotated[Path, typer.Argument(metavar="PATH", help="An indexed video.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it as .srt or .vtt.")] = None,
+    overwrite: Overwrite = False,
+    index: IndexFolder = DEFAULT_INDEX,
+    as_json: AsJson = False,
+    models: ModelFolder = None,
+) -> None:
+    """Show what is said in a video, or write it as subtitles."""
+    from shotseek import Index
+
+    said = Index(index).transcript(video, out, overwrite=overwrite)
+    if as_json:
+        print_json(vars(line) | {"machine_made": said.machine_made} for line in said.lines)
+    elif out is None:
+        print_table((), ((clock(line.start), line.text) for line in said.lines))
+    tell(f"{f'Wrote {out}: ' if out else ''}{counted(len(said.lines), 'line')}, {said.origin}.")
 
 
 def info(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: ModelFolder = None) -> None:

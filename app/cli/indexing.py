@@ -12,13 +12,17 @@ from shotseek.cli.output import counted, print_json, print_table, tell
 from shotseek.common.clock import clock
 from shotseek.common.text import tally
 
+SpeechModel = Annotated[str | None, typer.Option(metavar="SIZE", help="Whisper's size: tiny, base (default) or small.")]
+
 
 def index(
     paths: Annotated[
         list[Path] | None, typer.Argument(metavar="PATH", help="Videos, stills and folders. With none, those indexed.")
     ] = None,
     index: IndexFolder = DEFAULT_INDEX,
-    add: Annotated[list[str] | None, typer.Option(metavar="NAME,...", help="Add these extractors.")] = None,
+    add: Annotated[
+        list[str] | None, typer.Option(metavar="NAME,...", help="Add descriptions, speech or a plug-in.")
+    ] = None,
     drop: Annotated[list[str] | None, typer.Option(metavar="NAME,...", help="Delete these extractors' data.")] = None,
     shots: Annotated[Path | None, typer.Option(metavar="FILE|DIR", help="Take the shots from this table.")] = None,
     collection: Annotated[Path | None, typer.Option(metavar="FILE", help="The XML that maps its ids to files.")] = None,
@@ -38,6 +42,7 @@ def index(
         str | None, typer.Option(metavar="NAME", help="How a track's frames are chosen (quality).")
     ] = None,
     faces_per_track: Annotated[int | None, typer.Option(metavar="N", min=1, help="How many are chosen.")] = None,
+    speech_model: SpeechModel = None,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Workers (one a core, if memory allows).")
     ] = None,
@@ -62,6 +67,7 @@ def index(
             face_model=face_model,
             selector=selector,
             faces_per_track=faces_per_track,
+            speech_model=speech_model,
             models=models,
             jobs=jobs,
             scheduler=scheduler,
@@ -152,13 +158,15 @@ def check(index: IndexFolder = DEFAULT_INDEX, as_json: AsJson = False, models: M
 
 def list_models(
     download: Annotated[bool, typer.Option("--download", help="Fetch those that are missing.")] = False,
+    add: Annotated[list[str] | None, typer.Option(metavar="NAME,...", help="Also these extractors' models.")] = None,
+    speech_model: SpeechModel = None,
     as_json: AsJson = False,
     models: ModelFolder = None,
 ) -> None:
     """Show the learned models, their licences and where they are."""
     from shotseek import list_models
 
-    found = list_models(models, download=download)
+    found = list_models(models, download=download, add=add or (), speech_model=speech_model)
     if as_json:
         print_json(vars(each.model) | {"path": each.path} for each in found)
     else:
@@ -166,5 +174,5 @@ def list_models(
         print_table(("model", "use", "licence", "file"), rows)
     missing = [each.model for each in found if each.path is None]
     for model in missing:
-        tell(f"For {model.name}, {'' if download else 'run `shotseek models --download`, or '}{model.advice}.")
+        tell(f"For {model.name}, {'' if download else 'give --download, or '}{model.advice}.")
     raise typer.Exit(1 if download and missing else 0)

@@ -19,7 +19,7 @@ from shotseek.common.notices import LOGGER
 from shotseek.paths import MODELS_VARIABLE
 
 app = typer.Typer(
-    help="Find the shots that show this very person, character, object or place.",
+    help="Find the shots that show this very person, character, object, place or action.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -32,6 +32,7 @@ app.command("eval")(evaluate)
 app.command()(reporting.report)
 app.command()(serving.serve)
 app.command()(browsing.shots)
+app.command()(browsing.transcript)
 app.command()(browsing.info)
 app.command()(indexing.check)
 app.command()(indexing.remove)

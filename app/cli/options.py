@@ -20,6 +20,7 @@ ModelFolder = Annotated[
     Path | None,
     typer.Option("--models", metavar="DIR", envvar=MODELS_VARIABLE, help="Look for model files here first."),
 ]
+Places = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of examples for each location or action.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
 Device = Annotated[DeviceName, typer.Option(case_sensitive=False, help="Where the models run.")]
 Overwrite = Annotated[

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shotseek.cli.options import DEFAULT_INDEX, IndexFolder, ModelFolder, Overwrite
+from shotseek.cli.options import DEFAULT_INDEX, IndexFolder, ModelFolder, Overwrite, Places
 from shotseek.cli.output import tell
 
 
@@ -18,7 +18,7 @@ def report(
     ] = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="How many shots to show per topic.")] = 35,
     skip_unjudged: Annotated[bool, typer.Option("--skip-unjudged", help="Score without the shots judged -1.")] = False,
-    places: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of examples for each location.")] = None,
+    places: Places = None,
     overwrite: Overwrite = False,
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shotseek.cli.options import DEFAULT_INDEX, AsJson, Device, DeviceName, IndexFolder, ModelFolder, Overwrite
+from shotseek.cli.options import DEFAULT_INDEX, AsJson, Device, DeviceName, IndexFolder, ModelFolder, Overwrite, Places
 from shotseek.cli.output import counted, print_json, print_table, tell
 from shotseek.common.clock import clock
 from shotseek.common.notices import LOGGER
@@ -24,6 +25,7 @@ class TypeName(StrEnum):
     character = "character"
     object = "object"
     location = "location"
+    action = "action"
 
 
 Within = Annotated[list[Path] | None, typer.Option("--in", metavar="PATH", help="Search only this folder or file.")]
@@ -39,7 +41,9 @@ NO_REGION = "-"
 
 
 def find(
-    images: Annotated[Repeated, typer.Argument(metavar="IMAGE", help="Pictures, or VIDEO@SECONDS.")] = None,
+    images: Annotated[
+        Repeated, typer.Argument(metavar="IMAGE", help="Pictures, VIDEO@SECONDS or VIDEO@START-END.")
+    ] = None,
     box: Annotated[Repeated, typer.Option(metavar="X,Y,W,H", help="The target in each IMAGE; - for none.")] = None,
     mask: Annotated[Repeated, typer.Option(metavar="FILE", help="The target as a mask: white on black.")] = None,
     polygon: Annotated[Repeated, typer.Option(metavar="X,Y,X,Y...", help="The target as a polygon's vertices.")] = None,
@@ -48,12 +52,15 @@ def find(
         typer.Option(case_sensitive=False, help="The kind of target. Default: inferred from the examples."),
     ] = None,
     person: Annotated[str | None, typer.Option(metavar="NAME", help="Someone from `people list`.")] = None,
+    describe: Annotated[
+        str, typer.Option(metavar="WORDS", show_default=False, help="What the shot must look like, in English.")
+    ] = "",
     at: Annotated[Repeated, typer.Option(metavar="IMAGE", help="A place that the shot must also show.")] = None,
     along: Annotated[
         Repeated, typer.Option("--with", metavar="IMAGE", help="An object that the shot must also show.")
     ] = None,
     text: Annotated[
-        str, typer.Option(metavar="WORDS", show_default=False, help="Words to find in subtitles or file names.")
+        str, typer.Option(metavar="WORDS", show_default=False, help="Words that are said, or in the file's name.")
     ] = "",
     right: Annotated[Repeated, typer.Option(metavar="SHOT", help="A shot that shows the target.")] = None,
     wrong: Annotated[Repeated, typer.Option(metavar="SHOT", help="A shot that does not show the target.")] = None,
@@ -72,9 +79,9 @@ def find(
     device: Device = DeviceName.cpu,
     models: ModelFolder = None,
 ) -> None:
-    """Find the shots that show a person, character, object or place."""
-    if not (images or person or at or along or text.strip()):
-        raise typer.BadParameter("give a picture, --person or --text")
+    """Find the shots that show a person, character, object, place or action, or that fit a description."""
+    if not (images or person or at or along or describe.strip() or text.strip()):
+        raise typer.BadParameter("give a picture, --person, --describe or --text")
     if as_json and as_csv:
         raise typer.BadParameter("give --json or --csv, not both")
     from shotseek import Index, Target, TopicType
@@ -92,6 +99,7 @@ def find(
         *(Target(tuple(examples), kind) for kind, examples in others.items() if examples),
         type=type,
         person=person,
+        describe=describe,
         text=text,
         within=within or (),
         top=top,
@@ -119,7 +127,7 @@ def find(
 def search(
     topics: Annotated[Path, typer.Argument(metavar="TOPICS", help="TRECVID XML, or TOML.")],
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run to write: TREC text, or NIST's XML if .xml.")],
-    places: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of examples for each location.")] = None,
+    places: Places = None,
     feedback: Annotated[Path | None, typer.Option(metavar="QRELS", help="Shots judged so far, to learn from.")] = None,
     overwrite: Overwrite = False,
     within: Within = None,
@@ -165,8 +173,8 @@ def _examples(
 
 
 def _example(image: str, box: str, mask: str, polygon: str) -> "Example":
-    from shotseek import Box, Example
-    from shotseek.search.topics.files import parse_source
+    from shotseek import Box
+    from shotseek.search.topics.files import parse_example
 
     if sum(region != NO_REGION for region in (box, mask, polygon)) > 1:
         raise typer.BadParameter(f"give {image} only one of --box, --mask and --polygon")
@@ -177,10 +185,8 @@ def _example(image: str, box: str, mask: str, polygon: str) -> "Example":
     if polygon != NO_REGION and (len(coordinates) < 6 or len(coordinates) % 2):
         raise typer.BadParameter(f"--polygon needs three or more X,Y pairs, not {polygon!r}")
     vertices = tuple(zip(coordinates[::2], coordinates[1::2], strict=True))
-    source, time = parse_source(image)
-    return Example(
-        source,
-        time,
+    return replace(
+        parse_example(image),
         mask=None if mask == NO_REGION else Path(mask),
         box=Box(*sides) if sides else None,
         polygon=vertices or None,
@@ -215,10 +221,15 @@ def _print_hits(hits: Sequence["Hit"], explain: bool) -> None:
         "box": [",".join(map(str, hit.box or ())) for hit in hits],
         "channels": [_channel_shares(hit) if explain else "" for hit in hits],
         "file": [str(_relative_if_inside(hit.path)) for hit in hits],
-        "speech": ["".join(f"[{piece}]" if marked else piece for piece, marked in hit.speech) for hit in hits],
+        "speech": [_speech(hit) for hit in hits],
     }
     filled = {name: cells for name, cells in columns.items() if any(cells)}
     print_table(list(filled), zip(*filled.values(), strict=True))
+
+
+def _speech(hit: "Hit") -> str:
+    said = "".join(f"[{piece}]" if marked else piece for piece, marked in hit.speech)
+    return f"{said} (machine-made)" if hit.transcribed else said
 
 
 def _channel_shares(hit: "Hit") -> str:

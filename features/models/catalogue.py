@@ -2,11 +2,12 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
+from shotseek.common.notices import notify
 
 HUB_TIMEOUT = 4.0
 """Seconds to wait for the hub. It is short, so that a machine with no network soon falls back on classical channels."""
@@ -25,15 +26,24 @@ class Model:
     licence: str
     revision: str | None = None
     """The repository's commit that holds this file. Without one, the newest is fetched and must have the same hash."""
+    megabytes: int = 0
+    """Its size, which is stated before a download. 0 is for a file too small to mention."""
+    subfolder: str = ""
+    """Where it lies within the user's folder of models. Many repositories give their files the same name."""
 
     @property
     def advice(self) -> str:
         """How to get the model by hand, as the end of an error message."""
         place = f"{self.repository}/tree/{self.revision}" if self.revision else self.repository
+        target = f"{self.subfolder}/ within a folder" if self.subfolder else "a folder"
         return (
-            f"download {self.file} from huggingface.co/{place} into a folder, "
+            f"download {self.file} from huggingface.co/{place} into {target}, "
             "and name that folder with --models or SHOTSEEK_MODELS"
         )
+
+    def companion(self, role: str, file: str, sha256: str) -> "Model":
+        """A small file of the same repository that goes with these weights."""
+        return replace(self, name=f"{self.name}-{role}", file=file, sha256=sha256, megabytes=0)
 
 
 YUNET = Model(
@@ -60,8 +70,10 @@ DINOV2 = Model(
     "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
     "Apache-2.0",
     "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    megabytes=88,
 )
 MODELS = {model.name: model for model in (YUNET, SFACE, DINOV2)}
+"""Those of the default extractors. An index can do without each of them."""
 
 
 def file_hash(path: Path) -> str:
@@ -77,9 +89,8 @@ def find_model(model: Model, folder: Path | None, *, download: bool = True) -> P
     """
     if folder is not None and not folder.is_dir():
         raise ShotseekError(f"{folder} is not a folder: correct --models or SHOTSEEK_MODELS")
-    if folder is None or not (folder / model.file).exists():
+    if folder is None or not (path := folder / model.subfolder / model.file).exists():
         return _from_hub(model, download)
-    path = folder / model.file
     if file_hash(path) != model.sha256:
         raise ShotseekError(f"{path} is damaged or is another model: delete it, or {model.advice}")
     return path
@@ -103,6 +114,8 @@ def _from_hub(model: Model, download: bool) -> Path | None:
             return copy
     if not download or not _hub_answers():
         return None
+    if model.megabytes:
+        notify(f"Downloading the {model.use} model ({model.megabytes:,} MB) from huggingface.co/{model.repository}.")
     try:
         # A wrong copy in the cache is damaged or outdated, and the hub client would hand it out again.
         fetched = hub.hf_hub_download(

@@ -51,15 +51,20 @@ class Runtime:
 
 
 def cached_graph(name: str, prepare: Callable[[], bytes]) -> Path | bytes:
-    """The cached file called `name` or, the first time, the serialised graph that `prepare` makes.
+    """As `cached`, for a serialised ONNX graph."""
+    return cached(f"{name}.onnx", prepare)
 
-    `name` must change whenever the graph's weights or the way that it is built do.
+
+def cached(name: str, prepare: Callable[[], bytes]) -> Path | bytes:
+    """The file called `name` in the user's cache or, the first time, the content that `prepare` makes for it.
+
+    `name` must change whenever the weights or the way that it is made do.
     """
-    path = user_cache_path("shotseek") / f"{name}.onnx"
+    path = user_cache_path("shotseek") / name
     if path.exists():
         return path
-    graph = prepare()
-    # If the cache cannot be written, the graph is simply prepared again next time.
+    content = prepare()
+    # If the cache cannot be written, the content is simply prepared again next time.
     with suppress(OSError), replacing(path) as draft:
-        draft.write_bytes(graph)
-    return graph
+        draft.write_bytes(content)
+    return content

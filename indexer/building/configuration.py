@@ -12,9 +12,10 @@ from shotseek.features.faces.embedding import own_model
 from shotseek.features.faces.selection.registry import load_selector
 from shotseek.features.models.catalogue import DINOV2, MODELS, SFACE, YUNET, file_hash, find_model
 from shotseek.features.models.runtime import Runtime
+from shotseek.features.speech.sizes import whisper_files
 from shotseek.indexer.evidence.extractor import Extractor, FileExtractor
 from shotseek.indexer.extractors.appearance.extractor import AppearanceExtractor
-from shotseek.indexer.extractors.registry import BUILT_IN, channels_of, extractor_type, restored_extractors
+from shotseek.indexer.extractors.registry import BUILT_IN, USUAL, channels_of, extractor_type, restored_extractors
 from shotseek.indexer.settings import PROFILES, Settings
 from shotseek.indexer.storage.manifest import ExtractorSpec, Manifest
 from shotseek.indexer.storage.store import Store
@@ -32,6 +33,7 @@ class SettingsOverrides:
     face_model: Path | None = None
     selector: str | None = None
     faces_per_track: int | None = None
+    speech_model: str | None = None
     add: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
 
@@ -44,6 +46,8 @@ class SettingsOverrides:
             raise ShotseekError("give 1 face a track or more")
         if self.selector is not None:
             load_selector(self.selector)
+        if self.speech_model is not None:
+            whisper_files(self.speech_model)
         if self.detector is not None:
             load_detector(self.detector, models)
         if self.face_model is not None:
@@ -54,8 +58,8 @@ class SettingsOverrides:
                 raise ShotseekError(f"{name} cannot be both added and dropped: do one, and then the other")
 
     def differ_from(self, had: Settings) -> bool:
-        """Whether the user asks for a setting that an index with these lacks."""
-        wishes = {name: wish for name, wish in vars(self).items() if name not in ("add", "drop")}
+        """Whether the user asks for a setting of the pictures that an index with these lacks."""
+        wishes = {name: wish for name, wish in vars(self).items() if name not in ("add", "drop", "speech_model")}
         return any(wish not in (None, getattr(had, name)) for name, wish in wishes.items())
 
 
@@ -85,7 +89,8 @@ class Configuration:
 
     def holding_back(self, live: Manifest, drop: tuple[str, ...]) -> "Configuration":
         """Only the part of this change that voids nothing: its new extractors, and the user's drops."""
-        settings = replace(live.settings, added=self.settings.added, dropped=self.settings.dropped)
+        kept = {name: getattr(self.settings, name) for name in ("added", "dropped", "speech_model")}
+        settings = replace(live.settings, **kept)
         specs = live.extractors | {name: spec for name, spec in self.specs.items() if name not in self.voided(live)}
         return Configuration(settings, {name: spec for name, spec in specs.items() if name not in drop}, live.notice)
 
@@ -113,7 +118,7 @@ def configure(overrides: SettingsOverrides, live: Manifest, store: Store, models
 
 
 def _names(settings: Settings) -> list[str]:
-    of_profile = [name for name in BUILT_IN if settings.dinov2 or name != AppearanceExtractor.name]
+    of_profile = [each.name for each in USUAL if settings.dinov2 or each is not AppearanceExtractor]
     return [name for name in dict.fromkeys([*of_profile, *settings.added]) if name not in settings.dropped]
 
 
@@ -144,7 +149,7 @@ def _as_wished(had: Settings | None, profile: str | None) -> Settings:
         return wished
     # All that the user had chosen stays, but for the models that the new profile leaves out.
     new = PROFILES[str(profile)]
-    names = ["resolution", "selector", "faces_per_track", "added", "dropped"]
+    names = ["resolution", "selector", "faces_per_track", "speech_model", "added", "dropped"]
     if wished.detector != YUNET.name:
         names.append("detector")
     if new.face_model:
@@ -164,6 +169,7 @@ def _overridden(settings: Settings, overrides: SettingsOverrides, store: Store) 
         face_model=_keep(_onnx_file(overrides.face_model), store) if overrides.face_model else settings.face_model,
         selector=overrides.selector or settings.selector,
         faces_per_track=overrides.faces_per_track or settings.faces_per_track,
+        speech_model=overrides.speech_model or settings.speech_model,
         added=tuple(added),
         dropped=tuple(dropped),
     )

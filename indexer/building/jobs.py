@@ -3,20 +3,26 @@
 import socket
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.fingerprints import checksum, fingerprint
 from shotseek.features.pictures import read_layers
-from shotseek.indexer.evidence.extractor import EarlierFindings, Extractor, FileExtractor, SegmentExtractor
+from shotseek.indexer.evidence.extractor import (
+    EarlierFindings,
+    Extractor,
+    PacketExtractor,
+    SegmentExtractor,
+    SoundExtractor,
+)
 from shotseek.indexer.evidence.models import LoadedModels
 from shotseek.indexer.extractors.registry import blamed
 from shotseek.indexer.media.video import Video, probe
 from shotseek.indexer.scheduling.process import CannotWorkError, Heartbeat
 from shotseek.indexer.settings import STILL_FACTOR, Settings
 from shotseek.indexer.storage.manifest import ExtractorSpec, Reading, Source
-from shotseek.indexer.storage.names import digest
 from shotseek.indexer.storage.parts import Part, is_whole
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.structure import segments
@@ -59,13 +65,13 @@ class Outputs:
 
 @dataclass(frozen=True)
 class SurveyJob:
-    """Read a video without decoding it: for its checksum, its frames' times, and the extractors of whole files."""
+    """Read a video without decoding it: for its checksum, its frames' times, and what its packets hold."""
 
     context: JobContext
     source: Source
     needs_frames: bool
     """Whether its segments are to be described next."""
-    readers: Sequence[tuple[FileExtractor, str]]
+    readers: Sequence[tuple[PacketExtractor, str]]
     """Each with its present `state` for this video."""
 
     def __call__(self, heartbeat: Heartbeat) -> tuple[Source, Video | None]:
@@ -88,7 +94,7 @@ class SurveyJob:
         for reader, state in self.readers:
             with blamed(reader.name):
                 findings = reader.read_file(source, probed, self._earlier_findings(reader))
-            name = digest(reader.name, reader.spec.key, state, source.stem, source.content or source.fingerprint)
+            name = reader.part_name(source, state)
             # A reader may have the part open, and Windows would then refuse to replace it.
             if findings.part is not None and not is_whole(self.context.store.part(name)):
                 _save(findings.part, self.context.store.part(name), self.context.store)
@@ -96,7 +102,7 @@ class SurveyJob:
             readings[reader.name] = Reading(reader.spec.key, state, part, findings.notices, findings.errors)
         return replace(source, readings=readings), video
 
-    def _earlier_findings(self, reader: FileExtractor) -> EarlierFindings | None:
+    def _earlier_findings(self, reader: PacketExtractor) -> EarlierFindings | None:
         earlier = self.source.readings.get(reader.name)
         if earlier is None or earlier.spec != reader.spec.key:
             return None
@@ -154,6 +160,42 @@ class StillsJob:
         if len(errors) == len(self.sources):
             raise errors[0]
         writer.save()
+
+
+@dataclass(frozen=True)
+class DivisionJob:
+    """Go through a video's sound once, for the passages that an extractor is to hear."""
+
+    context: JobContext
+    source: Source
+    listener: SoundExtractor[Any]
+
+    def __call__(self, heartbeat: Heartbeat) -> Sequence[Any]:
+        beat = partial(heartbeat, self.source.size / SLOWEST_DISK)
+        beat()
+        passages = self.listener.divide(self.source, _loaded(self.context, [self.listener]), beat)
+        _check_unchanged(self.source)
+        return passages
+
+
+@dataclass(frozen=True)
+class PassageJob:
+    """Hear one passage. Its part is kept only until the whole video's is put together."""
+
+    context: JobContext
+    source: Source
+    listener: SoundExtractor[Any]
+    passage: Any
+    output: Path
+
+    def __call__(self, heartbeat: Heartbeat) -> None:
+        beat = partial(heartbeat, self.source.size / SLOWEST_DISK)
+        rows = self.listener.listen(self.source, self.passage, _loaded(self.context, [self.listener]), beat)
+        _check_unchanged(self.source)
+        part = Part()
+        part.add_source(self.source)
+        part.add(self.listener.name, rows, "sources")
+        _save(part, self.output, self.context.store)
 
 
 class _SegmentWriter:

@@ -1,12 +1,13 @@
 """From an inventory to the work of a run: what each file lacks, under which ids and with which shot tables."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from shotseek.common.errors import ShotseekError
 from shotseek.indexer.building.configuration import Configuration
 from shotseek.indexer.building.file_identity import Inventory
 from shotseek.indexer.building.ids import Ids
-from shotseek.indexer.evidence.extractor import Extractor, FileExtractor, SegmentExtractor
+from shotseek.indexer.evidence.extractor import Extractor, PacketExtractor, SegmentExtractor, SoundExtractor
 from shotseek.indexer.reading.gathering import listed_shots
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.shots.tables import Listing, ShotTable
@@ -21,8 +22,10 @@ class Work:
     source: Source
     """With the parts that stay."""
     extractors: tuple[SegmentExtractor, ...]
-    readers: tuple[tuple[FileExtractor, str], ...]
+    readers: tuple[tuple[PacketExtractor, str], ...]
     """Each with its present `state` for this video."""
+    listeners: tuple[SoundExtractor[Any], ...]
+    """Those that may have to hear it. That can depend on what the `readers` find."""
     listing: Listing | None = None
     """Its shot table, if its structure is to follow one."""
 
@@ -33,6 +36,15 @@ class Work:
     @property
     def decodes(self) -> bool:
         return self.finds_structure or bool(self.extractors)
+
+    @property
+    def describes(self) -> bool:
+        """Whether its pictures or its sound are worked through, which is what takes time."""
+        return self.decodes or bool(self.listeners)
+
+    @property
+    def is_needed(self) -> bool:
+        return self.describes or bool(self.readers)
 
 
 @dataclass
@@ -84,26 +96,28 @@ def make_plan(
             plan.skipped[file.path] = str(error)
             continue
         work = replace(missing_work(source, extractors), listing=listing)
-        if work.decodes or work.readers:
+        if work.is_needed:
             plan.pending.append(work)
-        if not work.decodes:
+        if not work.describes:
             plan.unchanged.add(file.path)
     return plan
 
 
 def missing_work(source: Source, extractors: list[Extractor]) -> Work:
     """What these extractors have not yet made of a source, or not as they would now."""
-    readers = []
-    for extractor in extractors:
-        if isinstance(extractor, FileExtractor) and not source.still:
-            state = extractor.state(source)
-            reading = source.readings.get(extractor.name)
-            if reading is None or (reading.spec, reading.state) != (extractor.spec.key, state):
-                readers.append((extractor, state))
+    for_videos = [] if source.still else extractors
+    readers = [
+        (each, each.state(source))
+        for each in for_videos
+        if isinstance(each, PacketExtractor) and not each.has_read(source)
+    ]
+    listeners = [
+        each for each in for_videos if isinstance(each, SoundExtractor) and (readers or not each.has_read(source))
+    ]
     describers = [
         each for each in extractors if isinstance(each, SegmentExtractor) and each.name not in source.evidence
     ]
-    return Work(source, tuple(describers), tuple(readers))
+    return Work(source, tuple(describers), tuple(readers), tuple(listeners))
 
 
 def _with_only(source: Source, extractors: set[str]) -> Source:

@@ -30,7 +30,7 @@ class Publisher:
         self.plan = plan
         self.left_out = live.left_out
         self.decoded: list[Source] = []
-        """The files that this run has decoded."""
+        """The files whose pictures or sound this run has decoded."""
         self._store = store
         self._first = live
         self._configuration = configuration
@@ -63,8 +63,9 @@ class Publisher:
             source = replace(current, evidence=current.evidence | added)
         self.plan.sources[source.stem] = source
         self.plan.lost.discard(source.stem)
-        if work.decodes:
+        if work.describes:
             self.decoded.append(source)
+        if work.decodes:
             self._awaited.discard(source.stem)
 
     def failed(self, work: Work, reason: str) -> None:

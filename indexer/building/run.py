@@ -147,7 +147,7 @@ class _Run:
         else:
             extractors = list(self._wanted.runnable.values())
             work = (missing_work(source, extractors) for source in others)
-            lacking = [each.source.file for each in work if (each.decodes or each.readers) and each.source.is_online()]
+            lacking = [each.source.file for each in work if each.is_needed and each.source.is_online()]
         named_files = {file.resolve() for file in named} if lacking else set()
         files = sorted([*named, *(file for file in lacking if file.resolve() not in named_files)])
         return take_inventory(known, files, self._compare_footage)
@@ -213,7 +213,7 @@ class _Run:
         pending = publisher.plan.pending
         models = partial(LoadedModels, self._store.own_models, self._request.models)
         # Each model is fetched and prepared once here, and not in every worker.
-        for extractor in {extractor for work in pending for extractor in work.extractors}:
+        for extractor in {extractor for work in pending for extractor in (*work.extractors, *work.listeners)}:
             extractor.load(models(Runtime()))
         context = JobContext(
             self._store, configuration.settings, models(Runtime(self._request.device)), configuration.specs

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from shotseek.common.errors import ShotseekError, log_bug
 from shotseek.indexer.building.jobs import JobContext, Outputs, SegmentJob, StillsJob, SurveyJob
+from shotseek.indexer.building.listening import Listening
 from shotseek.indexer.building.plan import Work
 from shotseek.indexer.building.spans import spans_of
 from shotseek.indexer.evidence.extractor import SegmentExtractor
@@ -24,6 +25,8 @@ BATCH = 24
 """So many stills make one segment."""
 STILL_COST = 40_000
 """For the progress bar: a still takes about as long as this many bytes of video."""
+SOUND_COST = 0.5
+"""Hearing a video takes about this share of the time that describing its pictures does."""
 
 
 class Outcomes(Protocol):
@@ -63,12 +66,29 @@ class TaskMaker:
 
     def _survey(self, work: Work) -> Task:
         job = SurveyJob(self._context, work.source, work.decodes, work.readers)
-        return Task(lambda: job, partial(self._segments, work), partial(self._fail, work))
+        return Task(lambda: job, partial(self._sound, work), partial(self._fail, work))
+
+    def _sound(self, work: Work, survey: tuple[Source, Video | None]) -> Sequence[Task]:
+        """The video is heard by one extractor after another, and then its segments are described."""
+        source, video = survey
+        listener = next((each for each in work.listeners if not each.has_read(source)), None)
+        if listener is None:
+            return self._segments(work, survey)
+        listening = Listening(
+            self._context,
+            source,
+            listener,
+            on_progress=lambda share: self._spend(work, share * SOUND_COST * source.size),
+            on_heard=lambda heard: self._sound(work, (heard, video)),
+            on_failure=partial(self._fail, work),
+            is_wanted=lambda: source.stem not in self._failed,
+        )
+        return [listening.first_task()]
 
     def _segments(self, work: Work, survey: tuple[Source, Video | None]) -> Sequence[Task]:
         source, video = survey
         if video is None:
-            self._outcomes.finished(work, source)
+            self._finish(work, source)
             return []
         spans: dict[str, Span | None] = dict.fromkeys(source.parts)
         if work.finds_structure:
@@ -81,10 +101,10 @@ class TaskMaker:
         unfinished = set(spans)
 
         def segment_done(name: str, _: None) -> Sequence[Task]:
-            self._spend(work, _cost(work) / len(spans))
+            self._spend(work, source.size / len(spans))
             unfinished.remove(name)
             if not unfinished:
-                self._outcomes.finished(work, self._described_video(work, source, list(spans)))
+                self._finish(work, self._described_video(work, source, list(spans)))
             return []
 
         def segment_task(name: str, span: Span | None) -> Task:
@@ -141,8 +161,7 @@ class TaskMaker:
                 source = replace(
                     source, parts=[outputs.structure.stem], width=found.width, height=found.height, damage=found.damage
                 )
-            self._spend(work, _cost(work))
-            self._outcomes.finished(work, source)
+            self._finish(work, source)
         return left_out
 
     def _structure_name(self, sources: Sequence[Source], *span: float) -> str:
@@ -152,6 +171,10 @@ class TaskMaker:
     def _outputs(self, segment: str, work: Work) -> Outputs:
         evidence = [(extractor, self._store.part(_evidence_name(segment, extractor))) for extractor in work.extractors]
         return Outputs(self._store.part(segment) if work.finds_structure else None, evidence)
+
+    def _finish(self, work: Work, source: Source) -> None:
+        self._spend(work, _cost(work))
+        self._outcomes.finished(work, source)
 
     def _fail(self, work: Work, error: BaseException) -> Sequence[Task]:
         if work.source.stem not in self._failed:
@@ -180,6 +203,6 @@ def _evidence_name(segment: str, extractor: SegmentExtractor) -> str:
 
 
 def _cost(work: Work) -> float:
-    if not work.decodes:
-        return 0
-    return STILL_COST if work.source.still else work.source.size
+    if work.source.still:
+        return STILL_COST
+    return work.source.size * (work.decodes + SOUND_COST * len(work.listeners))

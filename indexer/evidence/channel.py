@@ -71,6 +71,8 @@ class SearchContext:
     wrong: Sequence[int] = ()
     norm: int = 1
     """For channels that measure a distance: 1 for L1, 2 for L2."""
+    keyframes: Array | None = None
+    """(keyframes,) bool: those in which a description or an action may be found, since the topic's person is there."""
 
 
 @dataclass(frozen=True)

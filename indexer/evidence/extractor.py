@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from shotseek.common.arrays import Array
 from shotseek.features.models.catalogue import Model
@@ -20,10 +20,13 @@ from shotseek.indexer.reading.catalogue import Units
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.settings import Settings
 from shotseek.indexer.storage.manifest import ExtractorSpec, Source
+from shotseek.indexer.storage.names import digest
 from shotseek.indexer.storage.parts import Part
 from shotseek.indexer.storage.tables import Table
 from shotseek.indexer.structure.keyframes import Keyframe
 from shotseek.indexer.structure.takes import Take
+
+Passage = TypeVar("Passage")
 
 
 class VectorBlock(NamedTuple):
@@ -101,15 +104,41 @@ class EarlierFindings(NamedTuple):
 
 @dataclass(frozen=True)
 class FileExtractor(Extractor):
-    """Reads a video as a whole, without decoding its pictures.
+    """Makes one part for a whole video, without decoding its pictures.
 
     What it finds is not compared between files, so an older version's findings serve until a video is read again.
     """
 
     def state(self, source: Source) -> str:
-        """A digest of what it reads apart from the video itself. The video is read again when that changes."""
+        """A digest of what it depends on apart from the video itself. The video is read again when that changes."""
         return ""
+
+    def has_read(self, source: Source) -> bool:
+        """Whether reading this video now would give what the index has."""
+        reading = source.readings.get(self.name)
+        return reading is not None and (reading.spec, reading.state) == (self.spec.key, self.state(source))
+
+    def part_name(self, source: Source, state: str) -> str:
+        return digest(self.name, self.spec.key, state, source.stem, source.content or source.fingerprint)
+
+
+@dataclass(frozen=True)
+class PacketExtractor(FileExtractor):
+    """Is quick enough to read a video in one go, when that is first surveyed."""
 
     @abstractmethod
     def read_file(self, source: Source, probe: Callable[[], Video], earlier: EarlierFindings | None) -> FileFindings:
         """`probe` reads all of the video's packets. `earlier` is given if only the `state` has changed since then."""
+
+
+@dataclass(frozen=True)
+class SoundExtractor(FileExtractor, Generic[Passage]):
+    """Listens to a video in passages, each of which is a job of its own. It comes after every `PacketExtractor`."""
+
+    @abstractmethod
+    def divide(self, source: Source, models: LoadedModels, beat: Callable[[], None]) -> Sequence[Passage]:
+        """The passages that are worth hearing, as plain data. It calls `beat` now and then, as a sign of life."""
+
+    @abstractmethod
+    def listen(self, source: Source, passage: Passage, models: LoadedModels, beat: Callable[[], None]) -> Table:
+        """The rows for one passage. Those of all passages, in order, become the table of this extractor's name."""

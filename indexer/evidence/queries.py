@@ -23,6 +23,7 @@ class TopicType(StrEnum):
     CHARACTER = "character"
     OBJECT = "object"
     LOCATION = "location"
+    ACTION = "action"
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,8 +116,23 @@ class Words:
     """In which shots is this said?"""
 
     text: str
-    is_description: bool = False
+    any_word: bool = False
     """Whether any one of the words is enough. Otherwise all must be there."""
+
+
+@dataclass(frozen=True)
+class Description:
+    """Which shots look like what these words describe?"""
+
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Clips:
+    """In which shots is done what is done in these clips, wherever and by whoever?"""
+
+    examples: Sequence[Sequence[Picture]]
+    """Some frames of each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,4 +178,4 @@ class Nearby:
     """A box within the seed's that is left out."""
 
 
-Query: TypeAlias = Pictures | Faces | NamedPerson | Words | Seed | Leaders | Shortlist | Nearby
+Query: TypeAlias = Pictures | Faces | NamedPerson | Words | Description | Clips | Seed | Leaders | Shortlist | Nearby

@@ -11,23 +11,26 @@ from shotseek.indexer.evidence.channel import Channel
 from shotseek.indexer.evidence.extractor import Extractor
 from shotseek.indexer.extractors.appearance.extractor import AppearanceExtractor
 from shotseek.indexer.extractors.classical import ClassicalExtractor
+from shotseek.indexer.extractors.descriptions.extractor import DescriptionExtractor
 from shotseek.indexer.extractors.faces.extractor import FaceExtractor
 from shotseek.indexer.extractors.sift.extractor import SiftExtractor
+from shotseek.indexer.extractors.speech import SpeechExtractor
 from shotseek.indexer.extractors.subtitles import SubtitleExtractor
 from shotseek.indexer.extractors.text import TextChannel
 from shotseek.indexer.storage.manifest import ExtractorSpec
 
 ENTRY_POINTS = "shotseek.plugins"
-BUILT_IN: dict[str, type[Extractor]] = {
-    extractor.name: extractor
-    for extractor in (
-        FaceExtractor,
-        SiftExtractor,
-        AppearanceExtractor,
-        ClassicalExtractor,
-        SubtitleExtractor,
-    )
-}
+USUAL: tuple[type[Extractor], ...] = (
+    FaceExtractor,
+    SiftExtractor,
+    AppearanceExtractor,
+    ClassicalExtractor,
+    SubtitleExtractor,
+)
+"""Those that an index has unless they are dropped."""
+OPTIONAL: tuple[type[Extractor], ...] = (DescriptionExtractor, SpeechExtractor)
+"""Those that it has only once they are added."""
+BUILT_IN = {extractor.name: extractor for extractor in (*USUAL, *OPTIONAL)}
 ALWAYS: tuple[Channel[Any], ...] = (TextChannel(),)
 """The channels that need no extractor. Files have names, whether or not their subtitles are read."""
 NAME = re.compile(r"[a-z][a-z0-9-]*")

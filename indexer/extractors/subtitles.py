@@ -11,7 +11,7 @@ import numpy as np
 from shotseek.common.errors import ShotseekError
 from shotseek.common.fingerprints import last_change
 from shotseek.indexer.evidence.channel import Channel
-from shotseek.indexer.evidence.extractor import EarlierFindings, FileExtractor, FileFindings
+from shotseek.indexer.evidence.extractor import EarlierFindings, FileFindings, PacketExtractor
 from shotseek.indexer.media.video import Video
 from shotseek.indexer.storage.manifest import Source
 from shotseek.indexer.storage.names import digest
@@ -28,7 +28,7 @@ BESIDE = "beside"
 
 
 @dataclass(frozen=True)
-class SubtitleExtractor(FileExtractor):
+class SubtitleExtractor(PacketExtractor):
     name = "subtitles"
 
     def state(self, source: Source) -> str:
@@ -60,9 +60,13 @@ class SubtitleExtractor(FileExtractor):
         return ()
 
 
+def has_subtitles(source: Source) -> bool:
+    return source.part_read_by(SubtitleExtractor.name) is not None
+
+
 def stored_tracks(store: Store, source: Source) -> list[Track]:
-    reading = source.readings.get(SubtitleExtractor.name)
-    part = store.part(reading.part) if reading and reading.part else None
+    name = source.part_read_by(SubtitleExtractor.name)
+    part = store.part(name) if name else None
     return _tracks_in(part, EMBEDDED) + _tracks_in(part, BESIDE)
 
 

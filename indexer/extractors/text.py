@@ -1,4 +1,4 @@
-"""The `text` channel: the words of subtitles, file names and titles. Whoosh is loaded only when it is used."""
+"""The `text` channel: the words of subtitles, transcripts, file names and titles. Whoosh is loaded only when used."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,13 +9,14 @@ import numpy as np
 
 from shotseek.indexer.evidence.channel import IndexedChannel, Matches, SearchContext, ShardContents
 from shotseek.indexer.evidence.queries import Words
+from shotseek.indexer.extractors.speech import is_transcribed, stored_words
 from shotseek.indexer.extractors.subtitles import stored_tracks
 from shotseek.indexer.reading.snapshot import Learned, Snapshot
 from shotseek.indexer.storage.manifest import Source
 from shotseek.indexer.storage.names import digest
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.storage.tables import Table
-from shotseek.indexer.subtitles.cues import Quote, Track, cues_by_shot, speech_of
+from shotseek.indexer.subtitles.cues import Cue, Quote, Track, cues_by_shot, speech_of
 
 TERMS_VERSION = 1
 """Raise this when a text becomes other terms, so that each text index is written again."""
@@ -51,20 +52,21 @@ class TextChannel(IndexedChannel[Words]):
 
     def score(self, query: Words, context: SearchContext) -> list[Matches]:
         index = context.index
-        if query.is_description and not any(source.has_text for source in index.sources.values()):
-            return []  # a description is not looked for in names
+        if query.any_word and not any(source.has_text for source in index.sources.values()):
+            return []  # a topic's text is not looked for in names
         from shotseek.indexer.text.quotes import quote
         from shotseek.indexer.text.whoosh_index import phrases, search_text
 
         folders = [shard.folder for shard in index.files(self.name).shards]
         scores = np.zeros(index.catalogue.shot_count)
-        for hit in search_text(folders, query.text, any_word=query.is_description):
+        for hit in search_text(folders, query.text, any_word=query.any_word):
             scores[index.catalogue.shot_offsets[hit.shard] + hit.shot] = hit.score
-        wanted = phrases(query.text, is_description=query.is_description)
+        wanted = phrases(query.text, is_description=query.any_word)
         said_in = cache(lambda stem: _said_in(index, index.sources[stem]))
 
         def quote_shot(shot: int) -> Quote:
-            found = quote(said_in(index.source_of(shot).stem).get(shot, []), wanted)
+            source = index.source_of(shot)
+            found = replace(quote(said_in(source.stem).get(shot, []), wanted), is_transcribed=is_transcribed(source))
             start = float(index.catalogue.shots["start"][shot])
             return found if found.time is None else replace(found, time=max(found.time, start))
 
@@ -83,8 +85,15 @@ def _said_in(index: Snapshot, source: Source) -> dict[int, list[Track]]:
     return _tracks_by_shot(index.store, source, shots, range(own[0], own[-1] + 1))
 
 
+def _spoken_tracks(store: Store, source: Source) -> list[Track]:
+    if not is_transcribed(source):
+        return stored_tracks(store, source)
+    words, _ = stored_words(store, source)
+    return [[Cue(word.start, word.start, word.text.strip()) for word in words]]
+
+
 def _tracks_by_shot(store: Store, source: Source, shots: Table, own: range) -> dict[int, list[Track]]:
     """What each of a source's tracks says in each of its `own` rows of a table of shots."""
     spans = [(float(shots["start"][shot]), float(shots["end"][shot])) for shot in own]
-    by_track = [cues_by_shot(track, spans) for track in stored_tracks(store, source)]
+    by_track = [cues_by_shot(track, spans) for track in _spoken_tracks(store, source)]
     return {shot: [by_shot[place] for by_shot in by_track] for place, shot in enumerate(own)}

@@ -17,7 +17,7 @@ from shotseek.indexer.media import alpha, matrices
 from shotseek.indexer.media.animations import has_animation_format
 from shotseek.indexer.media.container import format_name, open_media, picture_stream
 from shotseek.indexer.media.probing import Video, probe_quickly
-from shotseek.indexer.media.sound import SAMPLE_RATE, read_sound
+from shotseek.indexer.media.sound import SAMPLE_RATE, has_sound, read_sound
 from shotseek.indexer.media.video import ROUNDING_SECONDS, frames_on_screen
 
 MAX_SIDE = 1920
@@ -77,11 +77,10 @@ def write_clip(path: Path, start: float, end: float, out: Path) -> None:
     if not start < end:
         raise ShotseekError(f"A clip from {start:g} s to {end:g} s is empty. Give an end after its start.")
     video = probe_quickly(path)
-    has_sound = _has_sound(video)
     try:
         with replacing(out) as draft, av.open(f"file:{draft}", "w", "mp4", {"movflags": "+faststart"}) as clip:
             pictures = _add_picture_stream(clip, video)
-            sound = clip.add_stream("aac", SAMPLE_RATE, layout="stereo") if has_sound else None
+            sound = clip.add_stream("aac", SAMPLE_RATE, layout="stereo") if has_sound(video) else None
             length = _write_pictures(clip, pictures, video, start, end)
             if sound is not None:
                 for block in chain(read_sound(video, start, start + length), [None]):
@@ -90,13 +89,6 @@ def write_clip(path: Path, start: float, end: float, out: Path) -> None:
         raise ShotseekError(
             f"{out} cannot be written ({error.strerror}). Check the folder and its free space."
         ) from error
-
-
-def _has_sound(video: Video) -> bool:
-    if video.is_animation:
-        return False
-    with open_media(video.path) as container:
-        return any(stream.codec_context is not None for stream in container.streams.audio)
 
 
 def _end_of_last_frame(video: Video, begins: float) -> float:

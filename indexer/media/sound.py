@@ -25,6 +25,20 @@ REORDERING_SECONDS = 0.25
 """Frame reordering shifts a keyframe's timestamp by less than this. A larger shift means that the clock restarted."""
 
 
+def has_sound(video: Video) -> bool:
+    if video.is_animation:
+        return False
+    with open_media(video.path) as container:
+        return any(stream.codec_context is not None for stream in container.streams.audio)
+
+
+def read_mono(video: Video, start: float, end: float, sample_rate: int) -> Iterator[Array]:
+    """As `read_sound`, in pieces of (n,) float32 samples at this rate."""
+    resampler = av.AudioResampler("flt", "mono", sample_rate)
+    for frame in chain(read_sound(video, start, end), [None]):
+        yield from (mono.to_ndarray()[0] for mono in resampler.resample(frame))
+
+
 def read_sound(video: Video, start: float, end: float) -> Iterator[av.AudioFrame]:
     """The first sound track from `start` to `end` seconds, in stereo and timed from 0. Gaps are filled with silence."""
     # Positions and lengths are in samples.

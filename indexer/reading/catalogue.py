@@ -22,6 +22,8 @@ KEYFRAMES: Table = {
     "row": NUMBERS,  # in each of that segment's parts
 }
 """The two tables without rows, which gives their columns and types."""
+SHOT_SPACING = 1e6
+"""The seconds given to each shot, when all are laid end to end to be searched at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +97,25 @@ class Catalogue:
     def keyframe_near(self, shot: int, time: float) -> int:
         own = self.keyframe_units.of_shot(shot)
         return int(own.start + abs(self.keyframes["time"][own] - time).argmin())
+
+    @cached_property
+    def keyframe_spans(self) -> Array:
+        """(keyframes, 2): the seconds for which each stands, which reach halfway to its neighbours in its shot."""
+        shots = self.keyframes["shot"]
+        times = self.keyframes["time"]
+        halfway = (times[1:] + times[:-1]) / 2
+        is_same_shot = shots[1:] == shots[:-1]
+        spans = np.column_stack([self.shots["start"][shots], self.shots["end"][shots]])
+        spans[1:, 0][is_same_shot] = spans[:-1, 1][is_same_shot] = halfway[is_same_shot]
+        return spans
+
+    def keyframes_within(self, shots: Array, starts: Array, ends: Array) -> Array:
+        """(keyframes,) bool: those that stand for any moment of these stretches, each of which lies in one shot."""
+        spans = self.keyframe_spans + SHOT_SPACING * self.keyframes["shot"][:, None]
+        firsts = spans[:, 1].searchsorted(starts + SHOT_SPACING * shots)
+        stops = spans[:, 0].searchsorted(ends + SHOT_SPACING * shots, "right")
+        steps = np.bincount(firsts, minlength=len(spans) + 1) - np.bincount(stops, minlength=len(spans) + 1)
+        return np.asarray(steps.cumsum()[:-1] > 0)
 
     def view_of(self, keyframe: int) -> int:
         """The last view at or before a keyframe. Every shot opens with one."""

@@ -19,7 +19,7 @@ def size_of_extractor(store: Store, manifest: Manifest, extractor: str, channels
     """The bytes of its parts, and of its channels' derived files."""
     sources = manifest.sources
     parts = {part for source in sources for part in source.evidence.get(extractor, ())}
-    parts |= {reading.part for source in sources if (reading := source.readings.get(extractor)) and reading.part}
+    parts |= {part for source in sources if (part := source.part_read_by(extractor))}
     shared = sorted(parts.intersection(part for source in sources for part in source.parts))
     size = sum(_size(store.part(part)) for part in parts.difference(shared))
     if shared:

@@ -109,6 +109,10 @@ class Source:
     def has_text(self) -> bool:
         return any(reading.part for reading in self.readings.values())
 
+    def part_read_by(self, extractor: str) -> str | None:
+        """None if that extractor of whole files has not read it, or has found nothing."""
+        return self.readings[extractor].part if extractor in self.readings else None
+
     def is_covered_by(self, extractor: str) -> bool:
         return extractor in self.evidence or extractor in self.readings
 

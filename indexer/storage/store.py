@@ -1,6 +1,7 @@
 """An index's folder: what lies where, and the lock that admits one writer."""
 
 import os
+import shlex
 import shutil
 import socket
 import time
@@ -48,6 +49,10 @@ class Store:
     @property
     def error_log(self) -> Path:
         return self.folder / "errors.log"
+
+    def command_to_add(self, extractor: str) -> str:
+        """For a message, in backquotes, and ready to be pasted into a shell."""
+        return f"`shotseek index --add {extractor} --index {shlex.quote(str(self.folder))}`"
 
     def owns(self, path: Path) -> bool:
         """Whether a resolved path is one of the index's own files. Users may keep other files in its folder."""

@@ -41,6 +41,8 @@ class Quote:
     """A stretch of one track's plain text, with True for the pieces that match."""
     time: float | None
     """When the match is said. None if nothing in the speech matches."""
+    is_transcribed: bool = False
+    """Whether a machine has written it down, and not a subtitler."""
 
 
 def cues_by_shot(track: Track, spans: Sequence[tuple[float, float]]) -> list[Track]:

@@ -70,7 +70,7 @@ def embedded_subtitles(video: Video) -> Subtitles:
     return subtitles
 
 
-def _codec(stream: SubtitleStream) -> str:
+def _codec(stream: Any) -> str:
     return str(stream.codec_context.codec.canonical_name)
 
 

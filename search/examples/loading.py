@@ -61,6 +61,13 @@ def read_example(example: Example, max_side: int | None = None) -> tuple[Picture
     return source.read(Box(0, 0, *source.size), max_side)[0], source.size
 
 
+def marked_box(example: Example) -> Box | None:
+    """The box around what the user has marked, in the full picture's pixels. None if they have marked nothing."""
+    width, height = _open(example).size
+    mask = _given_mask(example, width, height)
+    return None if mask is None else Box(*cv2.boundingRect(mask.view(np.uint8))).scaled(width / mask.shape[1])
+
+
 @dataclass(frozen=True, eq=False)
 class _Source:
     example: Example

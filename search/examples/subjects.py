@@ -13,7 +13,8 @@ from shotseek.features.faces.turned import turned_detector
 from shotseek.features.region import Region
 from shotseek.indexer.evidence.queries import AlignedFace, ExamplePicture
 from shotseek.indexer.extractors.faces.descriptors import load_face_detector
-from shotseek.search.examples.loading import load_example, read_example
+from shotseek.search.examples.clips import later_views
+from shotseek.search.examples.loading import load_example, marked_box, read_example
 from shotseek.search.session import State
 from shotseek.search.topics.topic import Example, TopicType
 
@@ -101,6 +102,22 @@ class LoadedExample:
 
 def load_examples(examples: Sequence[Example], state: State) -> list[LoadedExample]:
     return [LoadedExample(load_example(example), lambda: _detector(state)) for example in examples]
+
+
+def with_later_views(
+    examples: Sequence[Example], loaded: Sequence[LoadedExample], kind: TopicType, state: State
+) -> list[LoadedExample]:
+    """The `loaded` examples, and after them some more frames of each that is a clip."""
+    views = []
+    for example, first in zip(examples, loaded, strict=True):
+        if example.end is None:
+            continue
+        box = marked_box(example)
+        if box is None and kind is TopicType.PERSON and first.face:  # or a later frame might show someone else best
+            full_width = read_example(example, max_side=1)[1][0]
+            box = first.face.box.scaled(full_width / first.region.picture.shape[1])
+        views += later_views(example, box)
+    return [*loaded, *load_examples(views, state)]
 
 
 def guess_type(examples: Sequence[LoadedExample]) -> TopicType:

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from shotseek.common.arrays import Array
+from shotseek.indexer.people.tracks import face_tracks
 from shotseek.indexer.reading.snapshot import Snapshot
+from shotseek.indexer.storage.tables import select
 from shotseek.search.scoring.evidence import Moment
 from shotseek.search.scoring.fusion import Fusion
 from shotseek.search.topics.topic import TopicType
@@ -16,6 +18,10 @@ FLOOR = 0.02
 """Added to each target's score, so that one that is missed lowers a compound score and does not erase it."""
 SAME_MOMENT = 1.0
 """Seconds. Faces and keyframes are described at different times, and a box still holds for about this long."""
+SAME_FACE = 0.15
+"""A face whose similarity is within this of its shot's best is taken for the same person."""
+TURNED_AWAY = 1.0
+"""Seconds before and after their face's track for which a person still counts as there. Actions hide faces."""
 
 
 def joined(index: Snapshot, fusions: Sequence[Fusion]) -> Array:
@@ -29,6 +35,26 @@ def joined(index: Snapshot, fusions: Sequence[Fusion]) -> Array:
             scores = smoothed_place(index.catalogue.shots["stem"], scores)
         factors.append(FLOOR + scores)
     return np.asarray(np.prod(factors, axis=0) ** (1 / len(factors)))
+
+
+def keyframes_with_people(fusions: Sequence[Fusion]) -> Array | None:
+    """(keyframes,) bool: those at which each of these targets that is found by its face may be on screen.
+
+    In each shot, that is while a face is there that matches nearly as well as the shot's best. None if there is no
+    such target.
+    """
+    masks = []
+    for fusion in fusions:
+        catalogue = fusion.index.catalogue
+        tracks = face_tracks(fusion.index)
+        for matches in fusion.evidence[tracks.channel].matches if tracks.channel in fusion.evidence else ():
+            shots = tracks.tracks["shot"][tracks.faces["track"]]
+            best = fusion.evidence[tracks.channel].scores[0, shots]
+            theirs = select(tracks.tracks, np.unique(tracks.faces["track"][matches.scores >= best - SAME_FACE]))
+            masks.append(
+                catalogue.keyframes_within(theirs["shot"], theirs["start"] - TURNED_AWAY, theirs["end"] + TURNED_AWAY)
+            )
+    return np.all(masks, axis=0) if masks else None
 
 
 def joint_moments(fusions: Sequence[Fusion], shots: Sequence[int]) -> Iterator[Moment | None]:

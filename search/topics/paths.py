@@ -3,42 +3,51 @@
 import math
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import folded, quoted
+from shotseek.search.topics.topic import Example
 
 MAX_PATH_LENGTH = 1024
 """The most characters in a path. This is macOS's limit, the lowest among the supported systems."""
 
-_MOMENT = re.compile(r"(.+)@\s*((?:\d{1,6}:){0,2})(-?\d+(?:[.,]\d*)?|\.\d+)s?", re.DOTALL)
-"""`VIDEO@TIME`. Its groups are the file, any hours and minutes with their colons, and the seconds."""
+_TIME = r"(?:\d{1,6}:){0,2}(?:-?\d+(?:[.,]\d*)?|\.\d+)"
+_MOMENT = re.compile(rf"(.+)@\s*({_TIME})s?(?:\s*[-–]\s*({_TIME})s?)?", re.DOTALL)
+"""`VIDEO@TIME` or `VIDEO@START-END`. Its groups are the file and the one or two times."""
 
 
-def parse_source(text: str) -> tuple[Path, float | None]:
-    """The file and the seconds in `IMAGE`, `VIDEO@SECONDS` or `VIDEO@H:MM:SS`. An image's time is None.
+def parse_example(text: str) -> Example:
+    """The example in `IMAGE`, `VIDEO@TIME` or `VIDEO@START-END`, where a time is seconds or H:MM:SS.
 
     If a file exists under the whole text, the @ is taken as part of its name.
     """
-    if os.path.lexists(text):
-        return Path(text), None
-    name, time = _split_moment(text)
-    return Path(name), time
+    return _example(text, Path)
 
 
-def _split_moment(text: str) -> tuple[str, float | None]:
+def _example(text: str, find_file: Callable[[str], Path]) -> Example:
+    whole = find_file(text)
     match = _MOMENT.fullmatch(text)
-    if not match:
-        return text, None
-    name, hours_and_minutes, written_seconds = match.groups()
+    if not match or os.path.lexists(whole):
+        return Example(whole)
+    name, start, end = match.groups()
+    example = Example(find_file(name), _seconds(start, text), end=_seconds(end, text) if end else None)
+    if example.end is not None and example.end <= (example.time or 0):
+        raise ShotseekError(f"{quoted(text)} does not end after it starts; write a clip as in a.mp4@3.5-6")
+    return example
+
+
+def _seconds(time: str, text: str) -> float:
+    *hours_and_minutes, written_seconds = time.split(":")
     minutes = 0
-    for part in hours_and_minutes.split(":")[:-1]:
+    for part in hours_and_minutes:
         minutes = 60 * minutes + int(part)
     seconds = float(written_seconds.replace(",", "."))
     if not 0 <= seconds < math.inf:
         raise ShotseekError(f"{quoted(text)} names no moment of a video; give seconds from its start, as in a.mp4@3.5")
-    return name, 60 * minutes + seconds
+    return 60 * minutes + seconds
 
 
 class Finder:
@@ -48,13 +57,9 @@ class Finder:
         self.folder = folder.absolute()
         self._listings: dict[Path, dict[str, list[str]]] = {}
 
-    def source(self, text: str) -> tuple[Path, float | None]:
-        """As `parse_source`, with the file resolved by `file`."""
-        whole = self.file(text)
-        if os.path.lexists(whole):
-            return whole, None
-        name, time = _split_moment(text)
-        return self.file(name), time
+    def example(self, text: str) -> Example:
+        """As `parse_example`, with the file resolved by `file`."""
+        return _example(text, self.file)
 
     def file(self, text: str) -> Path:
         """The file that `text` means or, if there is none, the place where it should be."""

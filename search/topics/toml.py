@@ -1,6 +1,7 @@
 """Topics in TOML, the form that people write by hand."""
 
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ from shotseek.search.topics.topic import Example, Target, Topic, TopicType, topi
 
 Table: TypeAlias = dict[str, Any]
 
-TARGET_KEYS = ("type", "person", "examples")
+TARGET_KEYS = ("type", "person", "describe", "examples")
 """The keys of a target. A topic with a single target may hold them itself."""
 REGION_KEYS = ("mask", "box", "polygon")
 """The keys that mark the target in an example. An example has one of them at most."""
@@ -46,7 +47,10 @@ def toml_text(topic: Topic, folder: Path) -> str:
     """One [[topic]] table. Files below `folder` are named relative to it, so that the two can move together."""
     targets = [
         _without_empty(
-            type=target.type, person=target.person, examples=[_example_table(one, folder) for one in target.examples]
+            type=target.type,
+            person=target.person,
+            describe=target.describe,
+            examples=[_example_table(one, folder) for one in target.examples],
         )
         for target in topic.targets
     ]
@@ -68,7 +72,7 @@ def _topic(value: object, finder: Finder) -> Topic:
     if len(targets) > 2:
         raise ShotseekError("a topic has two targets at most; split it")
     if not targets and not _string(table, "text"):
-        raise ShotseekError("it asks for nothing; give it examples, a person or a text")
+        raise ShotseekError("it asks for nothing; give it examples, a person, a description or a text")
     return Topic(topic_number(str(table["number"])), targets, _string(table, "text"))
 
 
@@ -77,28 +81,37 @@ def _target(value: object, finder: Finder) -> Target:
     examples = tuple(_example(example, finder) for example in _list(table, "examples"))
     kind = topic_type(_string(table, "type"))
     person = _string(table, "person")
-    if not examples and not person:
-        raise ShotseekError("a target needs examples or a person; add one, or give the topic a text alone")
-    if person and kind in (TopicType.OBJECT, TopicType.LOCATION):
+    description = _string(table, "describe")
+    if not (examples or person or description):
+        raise ShotseekError("a target needs examples, a person or describe; add one, or give the topic a text alone")
+    if person and kind in (TopicType.OBJECT, TopicType.LOCATION, TopicType.ACTION):
         raise ShotseekError(f"a named person cannot have the type {kind}; to ask for both, list two targets")
-    return Target(examples, kind, person or None)
+    return Target(examples, kind, person or None, description or None)
 
 
 def _example(value: object, finder: Finder) -> Example:
-    table = _table({"image": value} if isinstance(value, str) else value, "image", "time", *REGION_KEYS)
+    table = _table({"image": value} if isinstance(value, str) else value, "image", "time", "end", *REGION_KEYS)
     if not _string(table, "image"):
         raise ShotseekError('an example has no image; write it as { image = "a.jpg" }')
     if sum(key in table for key in REGION_KEYS) > 1:
         raise ShotseekError("an example has more than one of mask, box and polygon; keep one")
-    source, time = finder.source(_path(table, "image"))
-    if "time" in table:
-        if time is not None:
-            raise ShotseekError("an example has both @SECONDS and a time; keep one")
-        time = _seconds(table["time"])
+    example = _timed(finder.example(_path(table, "image")), table)
     box = _box(table["box"]) if "box" in table else None
     polygon = _polygon(_list(table, "polygon")) if "polygon" in table else None
     mask = finder.file(_path(table, "mask")) if _string(table, "mask") else None
-    return Example(source, time, mask, box, polygon)
+    return replace(example, mask=mask, box=box, polygon=polygon)
+
+
+def _timed(example: Example, table: Table) -> Example:
+    if "time" not in table and "end" not in table:
+        return example
+    if example.time is not None:
+        raise ShotseekError("an example has both @SECONDS and a time; keep one")
+    time = _seconds(table.get("time", 0))
+    end = _seconds(table["end"]) if "end" in table else None
+    if end is not None and end <= time:
+        raise ShotseekError("an example does not end after its time; correct one of the two")
+    return replace(example, time=time, end=end)
 
 
 def _seconds(value: Any) -> float:
@@ -170,6 +183,7 @@ def _example_table(example: Example, folder: Path) -> Table:
     return _without_empty(
         image=name(example.source),
         time=None if example.time is None else float(example.time),
+        end=None if example.end is None else float(example.end),
         mask=example.mask and name(example.mask),
         box=[float(side) for side in example.box or ()],
         polygon=[[float(x), float(y)] for x, y in example.polygon or ()],

@@ -21,13 +21,17 @@ def topic_type(written: str | None) -> TopicType | None:
 
 @dataclass(frozen=True)
 class Example:
-    """A picture, or the frame of a video at `time` seconds, with at most one of a mask, a box and a polygon."""
+    """A picture, the frame of a video at `time` seconds, or its clip from `time` to `end`.
+
+    At most one of a mask, a box and a polygon marks the target, in a clip's first frame.
+    """
 
     source: Path
     time: float | None = None
     mask: Path | None = None
     box: Box | None = None
     polygon: tuple[tuple[float, float], ...] | None = None
+    end: float | None = None
 
     @property
     def files(self) -> list[Path]:
@@ -37,20 +41,31 @@ class Example:
 
 @dataclass(frozen=True)
 class Target:
-    """One entity, shown by examples or named as a person of the index. Without a type, the search picks one."""
+    """One thing to find: shown by examples, named as a person of the index, or described in words.
+
+    Without a type, the search picks one for the examples.
+    """
 
     examples: tuple[Example, ...] = ()
     type: TopicType | None = None
     person: str | None = None
+    describe: str | None = None
 
     def __post_init__(self) -> None:
         # Programs give the type as a string too, and the search compares types by identity.
         object.__setattr__(self, "type", topic_type(self.type))
+        if self.describe and (self.examples or self.person):
+            raise ShotseekError("a description is a target of its own; to ask for both, list two targets")
+
+    @property
+    def is_described(self) -> bool:
+        """Whether it is found by what happens or is seen, and is not one very person or thing."""
+        return bool(self.describe) or self.type is TopicType.ACTION
 
 
 @dataclass(frozen=True)
 class Topic:
-    """Asks for the shots that show all of its targets: one as a rule, two for a person at a place or with an object."""
+    """Asks for the shots that show all of its targets: one as a rule, or two, as for a person at a place."""
 
     number: str
     targets: tuple[Target, ...]

@@ -5,7 +5,7 @@ import pytest
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.search.topics.files import append_topic, parse_source, read_topics
+from shotseek.search.topics.files import append_topic, parse_example, read_topics
 from shotseek.search.topics.topic import Example, Target, Topic, TopicType
 
 
@@ -127,10 +127,10 @@ def test_nists_topics_of_2017(shared, tmp_path):
 
 def test_sources(tmp_path):
     touch(tmp_path, "logo@2")
-    assert parse_source(f"{tmp_path}/logo@2") == (tmp_path / "logo@2", None)
-    assert parse_source("a@b.mp4@3.5") == (Path("a@b.mp4"), 3.5)
-    assert parse_source("a.mp4@1:02:03.5") == (Path("a.mp4"), 3723.5)
-    assert parse_source("logo@2x.png") == (Path("logo@2x.png"), None)
+    assert parse_example(f"{tmp_path}/logo@2") == Example(tmp_path / "logo@2")
+    assert parse_example("a@b.mp4@3.5") == Example(Path("a@b.mp4"), 3.5)
+    assert parse_example("a.mp4@1:02:03.5") == Example(Path("a.mp4"), 3723.5)
+    assert parse_example("logo@2x.png") == Example(Path("logo@2x.png"))
 
 
 @pytest.mark.parametrize("seed", range(10))
