@@ -41,6 +41,7 @@ class Judging:
         """Add a topic that asks for `targets`, with the description `text`, and return its number.
 
         Its pictures are copied beside the topic file, so that it does not depend on uploads or on the indexed media.
+        A clip alone names its video.
         """
         copied = tuple(
             replace(target, examples=tuple(map(self._with_copied_files, target.examples))) for target in targets
@@ -68,8 +69,10 @@ class Judging:
         return str(1 + max((int(number) for number in taken if number.isdecimal()), default=0))
 
     def _with_copied_files(self, example: Example) -> Example:
-        """The example with its files copied into the pictures folder. A frame of a video becomes a still."""
+        """The example with its files copied into the pictures folder. A video's frame becomes a still."""
         mask = example.mask and self._copy(example.mask)
+        if example.end is not None:  # a clip stays in its video
+            return replace(example, mask=mask)
         if example.time is None:
             return replace(example, source=self._copy(example.source), mask=mask)
         with TemporaryDirectory() as folder:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.outputs import Output, OutputKind, opening_of
-from shotseek.features.speech.whisper import Word
+from shotseek.features.speech.whisper import SENTENCE_ENDS, Word
 from shotseek.indexer.extractors.speech import SpeechExtractor, is_transcribed, stored_words
 from shotseek.indexer.extractors.subtitles import has_subtitles, stored_tracks
 from shotseek.indexer.reading.snapshot import Snapshot
@@ -21,7 +21,8 @@ PAUSE = 1.0
 """Seconds between two words that end a line."""
 LEAST_SECONDS = 1.0
 """A line stays this long, unless the next one comes."""
-SENTENCE_ENDS = tuple(".?!…。？！")
+LONGEST_INITIAL = 3
+"""Characters. "T." and "Dr." end no sentence."""
 SIGNATURE = "NOTE Written by Shotseek"
 """WebVTT can hold a comment, by which an earlier output is known. SRT cannot."""
 TRANSCRIPT = OutputKind("a transcript", lambda path: opening_of(path).startswith(f"WEBVTT\n\n{SIGNATURE}".encode()))
@@ -96,7 +97,8 @@ def _starts_line(word: Word, line: list[Word]) -> bool:
     is_too_long = (
         sum(len(each.text) for each in (*line, word)) > LONGEST_LINE or word.end - line[0].start > LINE_SECONDS
     )
-    return is_too_long or line[-1].text.endswith(SENTENCE_ENDS) or word.start - line[-1].end > PAUSE
+    ends_sentence = line[-1].text.endswith(SENTENCE_ENDS) and len(line[-1].text.strip()) > LONGEST_INITIAL
+    return is_too_long or ends_sentence or word.start - line[-1].end > PAUSE
 
 
 def _joined(words: list[Word]) -> Cue:

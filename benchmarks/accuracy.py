@@ -61,18 +61,18 @@ def variants(benches: list[Bench], table: dict) -> None:
     print_by_group(rows)
 
 
-def feedback(benches: list[Bench]) -> None:
+def feedback(benches: list[Bench], profile: str = "default") -> None:
     """The rest of the ranking is scored too, since moving the judged shots gains even if nothing is learned."""
     rows = defaultdict(dict)
     for bench in benches:
-        before, judged = bench.hits("default"), {}
+        before, judged = bench.hits(profile), {}
         for topic, hits in before.items():
             sure = [hit.shot for hit in hits if bench.grades[topic].get(hit.shot, 0) >= 0]
             judged[topic] = {shot: bench.grades[topic].get(shot, 0) for shot in sure[:JUDGED]}
         with tempfile.TemporaryDirectory() as scratch:
             lines = (f"{topic} 0 {shot} {grade}\n" for topic in judged for shot, grade in judged[topic].items())
             Path(scratch, "marks").write_text("".join(lines))
-            after = bench.index().search(bench.collection.topics, feedback=Path(scratch, "marks")).hits
+            after = bench.index(profile).search(bench.collection.topics, feedback=Path(scratch, "marks")).hits
         rows["before"] |= bench.score(before)
         rows["after"] |= bench.score(after)
         rest = {topic: bench.grades[topic] | dict.fromkeys(judged[topic], -1) for topic in judged}

@@ -48,6 +48,8 @@ class Case:
     relevant: float
     """How many shots of the index show the target, for each hit of which one is kept."""
     is_large: bool
+    emphasis: float = 1
+    """The weight of its group."""
 
     @property
     def setting(self) -> tuple[bool, bool]:
@@ -82,7 +84,7 @@ def cases_of(collection: Collection, index: Index, absent_from: list[Index], lar
 def fit(cases: list[Case]) -> LogisticRegression:
     """Each group counts alike, however many topics it has."""
     sizes = Counter((case.group, case.setting) for case in cases)
-    weights = [WEIGHTS[case.setting] / sizes[case.group, case.setting] for case in cases]
+    weights = [case.emphasis * WEIGHTS[case.setting] / sizes[case.group, case.setting] for case in cases]
     row_weights = np.repeat(np.divide(weights, np.mean(weights)), [len(case.grades) for case in cases])
     grades = np.concatenate([case.grades for case in cases])
     rows = np.vstack([matrix(case) for case in cases])
@@ -151,7 +153,7 @@ def plot_reliability(predictions: dict[Case, np.ndarray], file: Path) -> None:
 
 
 def write_models(cases: list[Case]) -> None:
-    models = {}
+    models = json.loads(probability.FILE.read_text())
     for model in sorted({case.model for case in cases}):
         own = [case for case in cases if case.model == model]
         fitted = fit(own)

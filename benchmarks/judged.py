@@ -19,7 +19,7 @@ SHOTSEEK = Path(sys.executable).with_name("shotseek")
 
 @dataclass(frozen=True)
 class Collection:
-    """A folder with media/, topics/topics.xml or .toml, qrels.txt and groups.tsv, and perhaps shots.txt and collection.xml."""
+    """A folder with media/, topics/, qrels.txt and groups.tsv, and perhaps shots.txt and collection.xml."""
 
     folder: Path
 
@@ -30,7 +30,9 @@ class Collection:
     @property
     def footage(self) -> Path:
         """The collection whose media it is about. `tv-actions` has only further topics for `tv`."""
-        return self.folder if (self.folder / "media").exists() else self.folder.with_name(self.folder.name.split("-")[0])
+        return (
+            self.folder if (self.folder / "media").exists() else self.folder.with_name(self.folder.name.split("-")[0])
+        )
 
     @property
     def qrels(self) -> Path:

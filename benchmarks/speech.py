@@ -134,7 +134,7 @@ def main() -> None:
         heard = stock.output.splitlines()[-1]
         rows.append(["faster-whisper", rows[0][1], word_error_rate(truth, heard), stock.seconds, stock.megabytes])
     print_table(["", "sound, s", "word error rate", "seconds", "largest process, MB"], rows)
-    print(f"{len(errors)} openings are found once: {np.median(errors):.2f} s off in the median, {max(errors):.2f} at most.")
+    print(f"{len(errors)} openings are found. Median error {np.median(errors):.2f} s, worst {max(errors):.2f} s.")
 
 
 if __name__ == "__main__":

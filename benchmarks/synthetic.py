@@ -97,6 +97,9 @@ def _perturb(tables: dict[str, Table], random: np.random.Generator) -> None:
         tables["sift"]["code"] ^= one_bit_in_eight(tables["sift"]["code"])
     for patches in tables.get("appearance", {}).get("patches", ()):
         patches ^= one_bit_in_eight(patches) & LOW_BITS
+    if "description" in tables:
+        codes = tables["description"]["vector"]
+        codes[:] = (codes + random.integers(-2, 3, codes.shape)).clip(-127, 127)
     for name, column in (("appearance", "whole"), ("embedding", "vector")):
         if (vectors := tables.get(name, {}).get(column)) is not None:
             lengths = np.linalg.norm(vectors.astype(np.float32), axis=1, keepdims=True)

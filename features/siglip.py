@@ -33,8 +33,6 @@ TEXT_TOKENS = 64
 """Every text is padded to this length, as in training. It is about 45 English words."""
 PADDING = 1
 """The token that ends a text, and pads it."""
-UNKNOWN = 2
-"""The token for characters that the vocabulary lacks."""
 
 Files = Callable[[Model], Path]
 """Finds a model's verified file. The weights are asked for only to prepare a graph, since verifying them is slow."""

@@ -94,13 +94,12 @@ def _rank_person(state: State, query: NamedPerson, options: Options, context: Se
 def _rank_described(state: State, target: Target, options: Options, context: SearchContext) -> Fusion:
     if reason := state.unusable.get(DESCRIPTIONS):
         raise ShotseekError(f"{DESCRIPTIONS} cannot be searched, since {reason}")
-    channels = [channel for channel in state.channels.values() if Description in channel.accepts]
-    if not channels:
+    if DESCRIPTIONS not in state.extractors:
         command = state.index.store.command_to_add(DESCRIPTIONS)
         raise ShotseekError(f"a search by description or for an action needs {DESCRIPTIONS}: add them with {command}")
     query = Description(target.describe) if target.describe else Clips(list(map(action_frames, target.examples)))
     fusion = Fusion(SYSTEMS[options.system], state.index, TopicType.ACTION)
-    for channel in channels:
+    for channel in (channel for channel in state.channels.values() if type(query) in channel.accepts):
         fusion.add(channel, channel.score(query, context), 1)
     _report_coverage(state, fusion)
     return fusion

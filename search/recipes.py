@@ -11,6 +11,8 @@ from shotseek.search.topics.topic import TopicType
 
 UNFITTED = 0.05
 """The weight of a channel that the user adds to a recipe and that has none of its own, as a share of the greatest."""
+OPTIONAL = "gist"
+"""The channel that a recipe is whole without. It must not change what the others weigh."""
 
 
 def choose_recipe(
@@ -36,7 +38,7 @@ def choose_recipe(
             wanted += [name for name, each in channels.items() if kind in each.weights and can_answer(name)]
         if not wanted:
             raise ShotseekError("the index has no channel for this search: add one with `shotseek index --add sift`")
-    greatest = max(recipe.weights.values())
+    greatest = max(weight for name, weight in recipe.weights.items() if name != OPTIONAL)
     weights = {name: recipe.weights.get(name, greatest * channels[name].weights.get(kind, UNFITTED)) for name in wanted}
     return replace(
         recipe,
@@ -49,5 +51,5 @@ def choose_recipe(
 
 def _most_like(recipes: Sequence[Recipe], wanted: list[str]) -> Recipe:
     """The first recipe that these channels fill, or else the one that knows most of them."""
-    filled = [recipe for recipe in recipes if recipe.weights.keys() <= set(wanted)]
+    filled = [recipe for recipe in recipes if recipe.weights.keys() - {OPTIONAL} <= set(wanted)]
     return filled[0] if filled else max(recipes, key=lambda recipe: len(recipe.weights.keys() & wanted))

@@ -39,6 +39,24 @@ def models():
     return MODELS
 
 
+def _fetched(extractor, **settings):
+    for status in shotseek.list_models(download=True, add=extractor, **settings)[3:]:
+        if status.path is None:
+            pytest.skip(f"needs {status.model.repository}, and the model hub cannot be reached")
+
+
+@pytest.fixture(scope="session")
+def description_model():
+    _fetched("descriptions")
+
+
+@pytest.fixture(scope="session")
+def speech_model():
+    """The smallest size of Whisper."""
+    _fetched("speech", speech_model="tiny")
+    return "tiny"
+
+
 @dataclass(frozen=True)
 class Demo:
     folder: Path
@@ -61,6 +79,18 @@ def demo(tmp_path_factory):
             made.topics.parent.mkdir()
             shutil.copy(ROOT / "queries/demo.toml", made.topics)
     return made
+
+
+@pytest.fixture(scope="session")
+def described(demo, description_model):
+    """The folder of a copy of the demo's index that has descriptions too."""
+    index = demo.index.with_name("described")
+    with FileLock(index.with_suffix(".lock")):
+        if not index.exists():
+            draft = shutil.copytree(demo.index, index.with_name("draft"), dirs_exist_ok=True)
+            shotseek.build_index(index=draft, add="descriptions")
+            draft.rename(index)
+    return index
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Queries as the page sends them. Pictures and files are named by id, never by path."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -50,22 +51,27 @@ class ExampleSpec(Strict):
 
     source: Source
     box: tuple[Number, Number, Number, Number] | None = None
+    end: Number | None = None
+    """Makes it a clip, from the source's time to this one."""
+
+    def example(self, context: Context) -> Example:
+        return replace(self.source.example(context, self.box and Box(*self.box)), end=self.end)
 
 
 class TargetSpec(Strict):
-    """One target: either examples or a named person."""
+    """One target: examples, a named person or a description."""
 
     examples: list[ExampleSpec] = Field([], max_length=MOST_EXAMPLES)
     type: TopicType | None = None
     person: Text | None = None
+    describe: Text | None = None
 
     def target(self, context: Context) -> Target:
-        if bool(self.examples) == bool(self.person):
-            raise ShotseekError("a target needs either examples or a person: give one of the two")
-        if self.person:
-            return Target(person=self.person)
-        examples = (each.source.example(context, each.box and Box(*each.box)) for each in self.examples)
-        return Target(tuple(examples), self.type)
+        if sum(map(bool, (self.examples, self.person, self.describe))) != 1:
+            raise ShotseekError("a target needs examples, a person or a description: give one of them")
+        if not self.examples:
+            return Target(person=self.person, describe=self.describe)
+        return Target(tuple(each.example(context) for each in self.examples), self.type)
 
 
 class Query(Strict):

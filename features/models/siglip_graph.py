@@ -5,10 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from safetensors import safe_open
 
-from shotseek.common.arrays import Array
-from shotseek.features.models.transformer import Architecture, GraphBuilder, float_tensor
+from shotseek.features.models.transformer import Architecture, GraphBuilder, float_tensor, weights_under
 
 LAYERS = 12
 PATCH_VALUES = 3 * 16 * 16
@@ -26,7 +24,7 @@ SIGLIP_BASE = Architecture(
 
 def picture_graph(file: Path, quantised: bool) -> bytes:
     """From `patches`, (1, 196, 768), to the picture's (1, 1, 768) vector. If `quantised`, it computes in 8 bits."""
-    weights = _tower(file, "vision_model.")
+    weights = weights_under(file, "vision_model.")
     graph = GraphBuilder(weights, SIGLIP_BASE, quantised)
     tokens = graph.embed_patches("patches", "embeddings.patch_embedding")
     tokens = graph.standardise(_encoded(graph, tokens))
@@ -46,7 +44,7 @@ def picture_graph(file: Path, quantised: bool) -> bytes:
 
 def text_graph(file: Path, quantised: bool) -> bytes:
     """From the numbers of a text's `tokens`, (1, 64), to its (1, 768) vector."""
-    weights = _tower(file, "text_model.")
+    weights = weights_under(file, "text_model.")
     graph = GraphBuilder(weights, replace(SIGLIP_BASE, quantises_mlp_output=False), quantised)
     # Half precision halves what a first query has to load.
     tokens = graph.node("Gather", weights["embeddings.token_embedding.weight"].astype(np.float16), "tokens")
@@ -62,9 +60,3 @@ def _encoded(graph: GraphBuilder, tokens: str) -> str:
     for layer in range(LAYERS):
         tokens = graph.block(tokens, f"encoder.layers.{layer}")
     return tokens
-
-
-def _tower(file: Path, prefix: str) -> dict[str, Array]:
-    with safe_open(file, "numpy") as weights:
-        names = [name for name in weights.offset_keys() if name.startswith(prefix)]
-        return {name.removeprefix(prefix): weights.get_tensor(name) for name in names}

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
+from safetensors import safe_open
 
 from shotseek.common.arrays import Array
 
@@ -14,7 +16,6 @@ CONTRIB = "com.microsoft"
 """The domain of ONNX Runtime's own fused operators."""
 MAX_WEIGHT_CODE = 63
 """Quantised weights use 7 of their 8 bits, because with all 8 the 16-bit sums of products overflow on AVX2."""
-NORM_EPSILON = 1e-6
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Architecture:
     """The query, the key and the value."""
     attention_output: str
     mlp_norm: str
+    mlp_layers: tuple[str, str] = ("mlp.fc1", "mlp.fc2")
+    norm_epsilon: float = 1e-6
     attention_scale: str = ""
     """The layer scale after attention, if the model has one."""
     mlp_scale: str = ""
@@ -57,7 +60,9 @@ class GraphBuilder:
         return output
 
     def weight_and_bias(self, name: str) -> tuple[Array, Array]:
-        return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        """A layer without a bias gets one of zeros."""
+        weight = self.weights[f"{name}.weight"]
+        return weight, self.weights.get(f"{name}.bias", np.zeros(len(weight), np.float32))
 
     def embed_patches(self, patches: str, name: str) -> str:
         """The convolution `name`, for patches that are flattened already. It is never quantised."""
@@ -65,12 +70,14 @@ class GraphBuilder:
         return self.node("Add", self.node("MatMul", patches, kernel.reshape(len(kernel), -1).T), bias)
 
     def normalise(self, tokens: str, name: str) -> str:
-        return self.node("LayerNormalization", tokens, *self.weight_and_bias(name), epsilon=NORM_EPSILON)
+        return self.node(
+            "LayerNormalization", tokens, *self.weight_and_bias(name), epsilon=self.architecture.norm_epsilon
+        )
 
     def standardise(self, tokens: str) -> str:
         """Layer normalisation without its gain and shift, which `linear` folds into the next layer."""
         ones = np.ones(self.architecture.width, np.float32)
-        return self.node("LayerNormalization", tokens, ones, epsilon=NORM_EPSILON)
+        return self.node("LayerNormalization", tokens, ones, epsilon=self.architecture.norm_epsilon)
 
     def linear(self, tokens: str, name: str, *, norm: str = "", scale: str = "", exact: bool = False) -> str:
         """The linear layer `name`, which stays in float if it must be `exact`.
@@ -108,12 +115,11 @@ class GraphBuilder:
 
     def mlp(self, tokens: str, layer: str, norm: str) -> str:
         """The tokens with what the MLP of `layer` adds to them, after its layer norm `norm`."""
-        hidden = self.linear(self.standardise(tokens), f"{layer}.mlp.fc1", norm=f"{layer}.{norm}")
+        first, second = (f"{layer}.{name}" for name in self.architecture.mlp_layers)
+        hidden = self.linear(self.standardise(tokens), first, norm=f"{layer}.{norm}")
         hidden = self.node(self.architecture.activation, hidden, domain=CONTRIB)
         scale = _within(layer, self.architecture.mlp_scale)
-        residual = self.linear(
-            hidden, f"{layer}.mlp.fc2", scale=scale, exact=not self.architecture.quantises_mlp_output
-        )
+        residual = self.linear(hidden, second, scale=scale, exact=not self.architecture.quantises_mlp_output)
         return self.node("Add", tokens, residual)
 
     def serialised(self, name: str, inputs: Sequence[onnx.ValueInfoProto], output: str) -> bytes:
@@ -135,3 +141,10 @@ def float_tensor(name: str, shape: Sequence[int | str] | None) -> onnx.ValueInfo
 
 def _within(layer: str, name: str) -> str:
     return f"{layer}.{name}" if name else ""
+
+
+def weights_under(file: Path, prefix: str) -> dict[str, Array]:
+    """The weights in a safetensors file whose names start so, without that start. No others are read."""
+    with safe_open(file, "numpy") as weights:
+        names = [name for name in weights.offset_keys() if name.startswith(prefix)]
+        return {name.removeprefix(prefix): weights.get_tensor(name) for name in names}

@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 from ctranslate2.specs import WhisperSpec
-from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from shotseek.common.arrays import Array
-
-HEAD_WIDTH = 64
-"""In every size of Whisper."""
+from shotseek.features.models.transformer import weights_under
+from shotseek.features.models.whisper_graph import HEAD_WIDTH
 
 Weights = Mapping[str, Array]
 
 
-def write_whisper_folder(weights_file: Path, tokenizer_file: Path, generation_file: Path, folder: Path, precision: str = "int8") -> None:
+def write_whisper_folder(
+    weights_file: Path, tokenizer_file: Path, generation_file: Path, folder: Path, precision: str = "int8"
+) -> None:
     """`precision` is CTranslate2's name for the type in which the weights are stored."""
-    weights = {name.removeprefix("model."): values for name, values in load_file(weights_file).items()}
+    weights = weights_under(weights_file, "model.")
     embeddings = weights["decoder.embed_tokens.weight"]
     heads = embeddings.shape[1] // HEAD_WIDTH
     spec = WhisperSpec(_layer_count(weights, "encoder"), heads, _layer_count(weights, "decoder"), heads)

@@ -9,8 +9,12 @@ from shotseek.common.arrays import Array
 
 SAMPLE_RATE = 16_000
 """Of the mono sound that the detector and Whisper take."""
-LONGEST_WINDOW = 28.0
-"""Seconds. Whisper hears 30 at a time."""
+FULLEST_WINDOW = 29.0
+"""Seconds of speech. Whisper takes as long over a word as over 30 s, so the pauses are left out to fill that."""
+GAP = 0.6
+"""Seconds of silence that stand for each pause. With none, Whisper runs sentences together, and skips some."""
+LONGEST_WINDOW = 120.0
+"""Seconds from a window's first utterance to its last, all of which are decoded."""
 LONGEST_UTTERANCE = 20.0
 """Seconds, after which one is divided at its last breath."""
 SHORTEST_UTTERANCE = 0.25
@@ -25,6 +29,10 @@ BLOCK = 120
 class Utterance(NamedTuple):
     start: float
     end: float
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
 
 
 Window: TypeAlias = tuple[Utterance, ...]
@@ -58,11 +66,22 @@ def into_windows(utterances: Iterable[Utterance]) -> list[Window]:
     """Each utterance goes whole into one window, so no word is cut in two or heard twice."""
     windows: list[Window] = []
     for utterance in utterances:
-        if windows and utterance.end - windows[-1][0].start <= LONGEST_WINDOW:
+        if windows and _fits((*windows[-1], utterance)):
             windows[-1] += (utterance,)
         else:
             windows.append((utterance,))
     return windows
+
+
+def spoken_seconds(window: Window) -> float:
+    return sum(utterance.seconds for utterance in window)
+
+
+def _fits(window: Window) -> bool:
+    return (
+        spoken_seconds(window) + GAP * (len(window) - 1) <= FULLEST_WINDOW
+        and window[-1].end - window[0].start <= LONGEST_WINDOW
+    )
 
 
 def _voices(samples: Array) -> list[tuple[int, int]]:

@@ -4,6 +4,7 @@ import logging
 import secrets
 import shutil
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,15 +14,22 @@ from platformdirs import user_cache_path
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
 from shotseek.features.models.catalogue import Model
+from shotseek.features.models.runtime import Runtime
 from shotseek.features.speech.sizes import WhisperFiles
-from shotseek.features.speech.voices import SAMPLE_RATE, Utterance, Window
+from shotseek.features.speech.voices import GAP, SAMPLE_RATE, Utterance, Window
 
+ENCODER = "encoder.onnx"
+SENTENCE_ENDS = tuple(".?!…。？！")
+BEAM = 2
+"""A wider one costs more time than it saves errors."""
 MOST_TOKENS_A_SECOND = 15
 """Nobody speaks faster, so decoding that goes on beyond this is in a loop."""
 LOOPING = 2.4
 """Text that compresses better than this repeats itself."""
-UNHEARD_FROM = 1.5
-"""Seconds. An utterance of this length that got no word was skipped."""
+SLOWEST_SPEECH = 1.5
+"""Seconds a word. An utterance that got fewer words than that allows for was skipped."""
+OVERRUN = 0.1
+"""A word that ends more seconds than this after an utterance is the next one's first."""
 NO_SPEECH = 0.6
 DOUBTFUL = -1.0
 """Whisper's own thresholds: of the probability that nobody speaks, and of the tokens' mean log-probability."""
@@ -34,55 +42,71 @@ class Word(NamedTuple):
     """With its punctuation, and with a space before it in the scripts that have spaces."""
 
 
+class Sound(NamedTuple):
+    samples: Array
+    start: float
+    """The second at which they begin."""
+
+    def of(self, window: Window) -> Array:
+        """The utterances with short silences between. What was there is left out, since Whisper puts words to music."""
+        spans = np.rint((np.array(window) - self.start) * SAMPLE_RATE).astype(int)
+        gap = round(GAP * SAMPLE_RATE)
+        return np.concatenate([np.pad(self.samples[first:stop], (0, gap)) for first, stop in spans])[: -gap or None]
+
+
 class Whisper:
-    def __init__(self, folder: Path, device: str) -> None:
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
         """`folder` is from `prepared_folder`."""
         from faster_whisper import BatchedInferencePipeline, WhisperModel
 
         logging.getLogger("faster_whisper").setLevel(logging.ERROR)
         try:
-            self._model = WhisperModel(str(folder), device, compute_type="int8", cpu_threads=1)
+            self._model = WhisperModel(str(folder), runtime.device, compute_type="int8", cpu_threads=1)
         except (RuntimeError, ValueError) as error:
             raise ShotseekError(
                 f"the speech model did not start ({error}): check --device, or delete {folder}"
             ) from error
+        if runtime.device == "cpu":
+            self._encoder = runtime.session(folder / ENCODER)
+            self._model.encode = self._encode
         self._pipeline = BatchedInferencePipeline(self._model)
 
-    def languages(self, sound: Array, window: Window) -> dict[str, float]:
-        """The probability of each, by its code. `sound` runs from the window's start to its end."""
-        return dict(self._model.detect_language(_voices_only(sound, window))[2])
+    def languages(self, sound: Sound, window: Window) -> dict[str, float]:
+        """The probability of each, by its code."""
+        return dict(self._model.detect_language(sound.of(window))[2])
 
-    def transcribe(self, sound: Array, window: Window, language: str) -> list[Word]:
-        """`sound` is as for `languages`. The words' times count as the window's do."""
-        heard = self._decode(_voices_only(sound, window), language)
-        first = window[0].start
-        words = [Word(first + word.start, first + word.end, word.word) for word in heard.words if word.word.strip()]
-        by_utterance = _by_utterance(words, window)
-        has_skipped = any(
-            not own and each.end - each.start >= UNHEARD_FROM for each, own in zip(window, by_utterance, strict=True)
-        )
+    def transcribe(self, sound: Sound, window: Window, language: str) -> list[Word]:
+        """The words' times count as the window's do."""
+        heard = self._decode(sound.of(window), language)
         is_looping = heard.compression_ratio > LOOPING
-        if len(window) > 1 and (is_looping or has_skipped or heard.avg_logprob < DOUBTFUL):
-            # Whisper loses its place less often in less sound.
+        is_doubtful = heard.avg_logprob < DOUBTFUL
+        by_utterance = _by_utterance(heard.words, window)
+        done = list(takewhile(lambda each: not _is_skipped(each, by_utterance[each]), window))
+        if len(window) > 1 and (is_looping or is_doubtful or not done):  # Whisper errs less often in less sound
             halves = window[: len(window) // 2], window[len(window) // 2 :]
-            return [word for half in halves for word in self.transcribe(sound_of(half, sound, first), half, language)]
-        if heard.no_speech_prob > NO_SPEECH and heard.avg_logprob < DOUBTFUL:
+            return [word for half in halves for word in self.transcribe(sound, half, language)]
+        if is_doubtful and heard.no_speech_prob > NO_SPEECH:
             return []
-        words = [word for own in by_utterance for word in own]
+        if 0 < len(done) < len(window):  # it has stopped early or skipped something, and all that follows is mistimed
+            rest = self.transcribe(sound, window[len(done) :], language)
+            return [word for utterance in done for word in by_utterance[utterance]] + rest
+        words = [word for own in by_utterance.values() for word in own]
         return _without_loops(words) if is_looping else words
+
+    def _encode(self, spectrogram: Array) -> Any:
+        """In place of faster-whisper's own method of that name."""
+        from ctranslate2 import StorageView
+
+        inputs = {"spectrogram": np.ascontiguousarray(spectrogram.reshape(1, *spectrogram.shape[-2:]))}
+        return StorageView.from_array(self._encoder.run(None, inputs)[0])
 
     def _decode(self, sound: Array, language: str) -> Any:
         """faster-whisper's one segment for all of the sound."""
         most_tokens = min(440, round(MOST_TOKENS_A_SECOND * (len(sound) / SAMPLE_RATE + 1)))
         segments, _ = self._pipeline.transcribe(
-            sound, language, beam_size=1, word_timestamps=True, vad_filter=False, max_new_tokens=most_tokens
+            sound, language, beam_size=BEAM, word_timestamps=True, vad_filter=False, max_new_tokens=most_tokens
         )
         return list(segments)[0]  # noqa: RUF015 - the pipeline resets itself only when it is run to its end
-
-
-def sound_of(window: Window, sound: Array, first: float) -> Array:
-    """A window's stretch of some sound that begins at `first` seconds."""
-    return sound[round((window[0].start - first) * SAMPLE_RATE) : round((window[-1].end - first) * SAMPLE_RATE)]
 
 
 def prepared_folder(whisper: WhisperFiles, files: Callable[[Model], Path]) -> Path:
@@ -91,12 +115,14 @@ def prepared_folder(whisper: WhisperFiles, files: Callable[[Model], Path]) -> Pa
     if folder.is_dir():
         return folder
     from shotseek.features.models.whisper_folder import write_whisper_folder
+    from shotseek.features.models.whisper_graph import encoder_graph
 
     weights, tokenizer, generation = map(files, whisper)
     draft = folder.with_name(f".{folder.name}.{secrets.token_hex(8)}")
     try:
         draft.mkdir(parents=True)
         write_whisper_folder(weights, tokenizer, generation, draft)
+        (draft / ENCODER).write_bytes(encoder_graph(weights))
         draft.rename(folder)
     except OSError as error:
         if not folder.is_dir():  # or else another process was quicker
@@ -106,26 +132,29 @@ def prepared_folder(whisper: WhisperFiles, files: Callable[[Model], Path]) -> Pa
     return folder
 
 
-def _voices_only(sound: Array, window: Window) -> Array:
-    """With silence between the utterances, since Whisper puts words to music and noise."""
-    voices = np.zeros_like(sound)
-    for utterance in window:
-        sound_of((utterance,), voices, window[0].start)[:] = sound_of((utterance,), sound, window[0].start)
-    return voices
+def _by_utterance(heard: Sequence[Any], window: Window) -> dict[Utterance, list[Word]]:
+    """faster-whisper's words, which are timed without the pauses, each within the utterance that it ends in.
 
-
-def _by_utterance(words: Sequence[Word], window: Window) -> list[list[Word]]:
-    """Each word within the utterance nearest to its end. Whisper starts a word in the pause that comes before it."""
-
-    def distance(utterance: Utterance, word: Word) -> float:
-        return max(utterance.start - word.end, word.end - utterance.end)
-
+    Whisper starts a word in the silence before it, so the end says more.
+    """
+    edges = np.cumsum([0, *(utterance.seconds + GAP for utterance in window)])
+    words = [word for word in heard if word.word.strip()]
+    places = edges[1:-1].searchsorted([word.end + GAP - OVERRUN for word in words]).tolist()
+    # A sentence's first word is sometimes timed at the end of the one before, however long the pause between them.
+    for at in range(1, len(words) - 1):
+        opens_sentence = words[at - 1].word.endswith(SENTENCE_ENDS) and words[at].word[-1].isalnum()
+        if opens_sentence and places[at - 1] == places[at] < places[at + 1]:
+            places[at] = places[at + 1]
     by_utterance: dict[Utterance, list[Word]] = {utterance: [] for utterance in window}
-    for word in words:
-        own = min(window, key=lambda utterance: distance(utterance, word))
-        start, end = np.clip([word.start, word.end], own.start, own.end).tolist()
-        by_utterance[own].append(Word(start, end, word.text))
-    return list(by_utterance.values())
+    for word, place in zip(words, places, strict=True):
+        own = window[place]
+        start, end = own.start + np.clip([word.start - edges[place], word.end - edges[place]], 0, own.seconds)
+        by_utterance[own].append(Word(float(start), float(end), word.word))
+    return by_utterance
+
+
+def _is_skipped(utterance: Utterance, words: list[Word]) -> bool:
+    return len(words) < utterance.seconds // SLOWEST_SPEECH
 
 
 def _without_loops(words: list[Word]) -> list[Word]:

@@ -189,8 +189,8 @@ class PassageJob:
     output: Path
 
     def __call__(self, heartbeat: Heartbeat) -> None:
-        beat = partial(heartbeat, self.source.size / SLOWEST_DISK)
-        rows = self.listener.listen(self.source, self.passage, _loaded(self.context, [self.listener]), beat)
+        heartbeat(self.source.size / SLOWEST_DISK)
+        rows = self.listener.listen(self.source, self.passage, _loaded(self.context, [self.listener]))
         _check_unchanged(self.source)
         part = Part()
         part.add_source(self.source)

@@ -140,5 +140,5 @@ class SoundExtractor(FileExtractor, Generic[Passage]):
         """The passages that are worth hearing, as plain data. It calls `beat` now and then, as a sign of life."""
 
     @abstractmethod
-    def listen(self, source: Source, passage: Passage, models: LoadedModels, beat: Callable[[], None]) -> Table:
+    def listen(self, source: Source, passage: Passage, models: LoadedModels) -> Table:
         """The rows for one passage. Those of all passages, in order, become the table of this extractor's name."""

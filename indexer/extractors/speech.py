@@ -10,8 +10,8 @@ import numpy as np
 from shotseek.common.arrays import Array
 from shotseek.features.models.catalogue import Model
 from shotseek.features.speech.sizes import whisper_files
-from shotseek.features.speech.voices import SAMPLE_RATE, Window, find_utterances, into_windows
-from shotseek.features.speech.whisper import Whisper, Word, prepared_folder
+from shotseek.features.speech.voices import SAMPLE_RATE, Window, find_utterances, into_windows, spoken_seconds
+from shotseek.features.speech.whisper import Sound, Whisper, Word, prepared_folder
 from shotseek.indexer.evidence.channel import Channel
 from shotseek.indexer.evidence.extractor import SoundExtractor
 from shotseek.indexer.evidence.models import LoadedModels
@@ -24,16 +24,14 @@ from shotseek.indexer.storage.parts import read_tables
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.storage.tables import Table
 
-WINDOWS_A_PASSAGE = 3
-"""About as long a job as a segment of pictures is."""
 LANGUAGE_WINDOWS = 3
 """A file's language is told from up to so many windows, one from each stretch of its speech."""
-SURE_LANGUAGE = 0.9
+SURE_LANGUAGE = 0.7
 """With this probability in its first such window, the others are not asked."""
 
 
 class Passage(NamedTuple):
-    windows: Sequence[Window]
+    window: Window
     language: str
     """The whole file's, as Whisper's code for it."""
 
@@ -70,19 +68,15 @@ class SpeechExtractor(SoundExtractor[Passage]):
         if not windows:
             return []
         language = _language_of(source, windows, models.get(_load_whisper, self.size))
-        firsts = range(0, len(windows), WINDOWS_A_PASSAGE)
-        return [Passage(windows[first : first + WINDOWS_A_PASSAGE], language) for first in firsts]
+        return [Passage(window, language) for window in windows]
 
-    def listen(self, source: Source, passage: Passage, models: LoadedModels, beat: Callable[[], None]) -> Table:
-        words = []
-        for window in passage.windows:
-            beat()
-            whisper = models.get(_load_whisper, self.size)
-            words += whisper.transcribe(_sound_of(source, window), window, passage.language)
+    def listen(self, source: Source, passage: Passage, models: LoadedModels) -> Table:
+        window, language = passage
+        words = models.get(_load_whisper, self.size).transcribe(_sound_of(source, window), window, language)
         return {
             "span": np.array([(word.start, word.end) for word in words]).reshape(-1, 2),
             "text": np.array([word.text.encode(errors="replace") for word in words], bytes),
-            "language": np.full(len(words), passage.language.encode()),
+            "language": np.full(len(words), language.encode()),
         }
 
     def channels(self) -> Sequence[Channel[Any]]:
@@ -102,24 +96,21 @@ def stored_words(store: Store, source: Source) -> tuple[list[Word], str]:
 
 
 def _load_whisper(models: LoadedModels, size: str) -> Whisper:
-    return Whisper(prepared_folder(whisper_files(size), models.file), models.runtime.device)
+    return Whisper(prepared_folder(whisper_files(size), models.file), models.runtime)
 
 
-def _sound_of(source: Source, window: Window) -> Array:
-    return np.concatenate(list(read_mono(probe_quickly(source.file), window[0].start, window[-1].end, SAMPLE_RATE)))
+def _sound_of(source: Source, window: Window) -> Sound:
+    pieces = read_mono(probe_quickly(source.file), window[0].start, window[-1].end, SAMPLE_RATE)
+    return Sound(np.concatenate(list(pieces)), window[0].start)
 
 
 def _language_of(source: Source, windows: Sequence[Window], whisper: Whisper) -> str:
     """The middle of the file is asked first, since titles often have a song or a sponsor in another language."""
     stretches = [each for each in np.array_split(np.arange(len(windows)), LANGUAGE_WINDOWS) if len(each)]
-    fullest = [max((windows[at] for at in stretch), key=_spoken_seconds) for stretch in stretches]
+    fullest = [max((windows[at] for at in stretch), key=spoken_seconds) for stretch in stretches]
     votes: Counter[str] = Counter()
     for window in [fullest.pop(len(fullest) // 2), *fullest]:
         votes.update(whisper.languages(_sound_of(source, window), window))
         if max(votes.values()) >= SURE_LANGUAGE * votes.total():
             break
     return votes.most_common(1)[0][0]
-
-
-def _spoken_seconds(window: Window) -> float:
-    return sum(utterance.end - utterance.start for utterance in window)

@@ -22,6 +22,8 @@ KEYFRAMES: Table = {
     "row": NUMBERS,  # in each of that segment's parts
 }
 """The two tables without rows, which gives their columns and types."""
+KEYFRAME_LAG = 0.5
+"""The usual seconds from a change in the picture to the keyframe that shows it."""
 SHOT_SPACING = 1e6
 """The seconds given to each shot, when all are laid end to end to be searched at once."""
 
@@ -100,13 +102,13 @@ class Catalogue:
 
     @cached_property
     def keyframe_spans(self) -> Array:
-        """(keyframes, 2): the seconds for which each stands, which reach halfway to its neighbours in its shot."""
+        """(keyframes, 2): the seconds for which each stands. Where the picture stays as it is, that is long."""
         shots = self.keyframes["shot"]
         times = self.keyframes["time"]
-        halfway = (times[1:] + times[:-1]) / 2
+        edges = np.maximum((times[1:] + times[:-1]) / 2, times[1:] - KEYFRAME_LAG)
         is_same_shot = shots[1:] == shots[:-1]
         spans = np.column_stack([self.shots["start"][shots], self.shots["end"][shots]])
-        spans[1:, 0][is_same_shot] = spans[:-1, 1][is_same_shot] = halfway[is_same_shot]
+        spans[1:, 0][is_same_shot] = spans[:-1, 1][is_same_shot] = edges[is_same_shot]
         return spans
 
     def keyframes_within(self, shots: Array, starts: Array, ends: Array) -> Array:

@@ -32,6 +32,8 @@ FAR_SHARE = 0.025
 """So `FAR_RANK` goes down by this share of the further shots."""
 LEAST_SCORE = 0.01
 """Lower fused scores are all noise."""
+WORST_FIT = -0.15
+"""Of a keyframe to a description. It stands in where there is no evidence."""
 
 Features = dict[str, Array]
 """Each is (shots,)."""
@@ -116,6 +118,13 @@ def _of_character(fusion: Fusion) -> Features:
     }
 
 
+def _of_words(fusion: Fusion) -> Features:
+    """For a description, or for an action that has been put into words."""
+    (evidence,) = fusion.evidence.values()
+    fit = 100 * np.fmax.reduce(evidence.scores, axis=0, initial=WORST_FIT)  # so that its coefficients are near 1
+    return {"fit": fit, "behind the best": fit.max() - fit, "rank": np.log(_ranks(fit))}
+
+
 def _of_ranking(scores: Array) -> Features:
     rank = (np.log(_ranks(scores)) - _size(scores)).clip(0)  # as it would be in a small index
     return {"rank": rank, "score": np.log(scores.clip(LEAST_SCORE)), "crowding": _crowding(scores)}
@@ -155,5 +164,7 @@ _LOOKS: dict[str, tuple[set[str], Callable[[Fusion], Features]]] = {
     "character": ({"whole", "patches", "sift", RERANKED}, _of_character),
     "appearance": ({"whole", "patches", "sift"}, _of_appearance),
     "geometry": ({"sift"}, _of_geometry),
+    "description": ({"description"}, _of_words),
+    "action": ({"action"}, _of_words),
 }
 """The first model whose terms a search has is the one for its look."""

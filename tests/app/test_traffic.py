@@ -19,7 +19,7 @@ import hashlib, sys
 {imports}
 from shotseek import ShotseekError
 from shotseek.features.models.catalogue import Model, find_model
-model = Model("m", "use", "maker/m", "m.bin", hashlib.sha256(b"right").hexdigest(), "MIT", {revision!r})
+model = Model("m", "use", "maker/m", "m.bin", hashlib.sha256(b"right").hexdigest(), "MIT", {revision!r}, megabytes=7)
 try:
     print(find_model(model, None).read_text())
 except ShotseekError as error:
@@ -71,6 +71,15 @@ def hub(tmp_path):
 def test_a_model_comes_from_its_revision_and_nothing_else_is_said(hub, imports):
     assert hub.fetch(REVISION, imports) == "right"
     assert all("/resolve/" in path and "agent/" not in agent for path, agent in hub.requests)
+
+
+def test_a_download_is_stated_before_it_starts_and_only_then(hub):
+    stating = "import logging; logging.basicConfig(stream=sys.stdout, format='%(message)s')"
+    assert hub.fetch(REVISION, stating).splitlines() == [
+        "Downloading the use model (7 MB) from huggingface.co/maker/m.",
+        "right",
+    ]
+    assert hub.fetch(REVISION, stating) == "right"
 
 
 def test_a_change_upstream_is_named_and_does_not_hide_the_right_copy(hub):

@@ -112,10 +112,34 @@ def test_a_person_with_an_object(tmp_path):
     assert [(t.type, t.examples[0].source.name) for t in topic.targets] == [("person", "a.jpg"), ("object", "m.jpg")]
 
 
-@pytest.mark.parametrize("second", ['action="drinking"', 'location="Pub"'])
-def test_topics_that_cannot_run_say_why(tmp_path, second):
-    [topic] = read(tmp_path, xml(f'person="Ann" {second}', 'src="a.jpg"'))
-    assert second.split('"')[1] in topic.refusal
+def test_a_topic_that_cannot_run_says_why(tmp_path):
+    [topic] = read(tmp_path, xml('person="Ann" location="Pub"', 'src="a.jpg"'))
+    assert "Pub" in topic.refusal
+
+
+def test_an_action_is_its_folder_of_clips_or_else_its_name(tmp_path):
+    text = xml('person="Ann" action="shaking_hands"', 'src="a.jpg"')
+    [topic] = read(tmp_path, text)
+    assert topic.targets[1] == Target(type="action", describe="shaking hands")
+    touch(tmp_path, "actions/Shaking_Hands/1.MP4", "actions/Shaking_Hands/._1.MP4", "actions/Shaking_Hands/notes.txt")
+    [topic] = read(tmp_path, text)
+    assert topic.targets[1] == Target((Example(tmp_path / "actions/Shaking_Hands/1.MP4"),), "action")
+
+
+@pytest.mark.parametrize("written", ["62-64.5", "1:02-1:04.5", "62s - 64,5s", "0:01:02–64.5"])
+def test_clips_as_people_type_them(written):
+    assert parse_example(f"a-b.mp4@{written}") == Example(Path("a-b.mp4"), 62, end=64.5)
+
+
+def test_a_clip_must_end_after_it_starts():
+    with pytest.raises(ShotseekError, match="does not end after"):
+        parse_example("a.mp4@5-3")
+
+
+def test_descriptions_and_clips_survive_saving(tmp_path):
+    targets = (Target((Example(tmp_path / "a.mp4", 1.0, end=2.5),), "action"), Target(describe='a "red" car'))
+    append_topic(tmp_path / "t.toml", Topic("1", targets))
+    assert read_topics(tmp_path / "t.toml") == [Topic("1", targets)]
 
 
 def test_nists_topics_of_2017(shared, tmp_path):

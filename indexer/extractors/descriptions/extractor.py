@@ -13,7 +13,7 @@ from shotseek.indexer.evidence.codes import as_bytes, vectors_in
 from shotseek.indexer.evidence.extractor import SegmentExtractor, VectorBlock
 from shotseek.indexer.evidence.models import LoadedModels
 from shotseek.indexer.extractors.descriptions.actions import baselines, load_actions
-from shotseek.indexer.extractors.descriptions.channels import Described, Gist, load_picture_tower
+from shotseek.indexer.extractors.descriptions.channels import Action, Described, Gist, load_picture_tower
 from shotseek.indexer.extractors.descriptions.stored import EXTRACTOR, TABLE
 from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.storage.tables import Table
@@ -38,7 +38,11 @@ class DescriptionExtractor(SegmentExtractor):
         return {TABLE: as_bytes("vector", vector) | {"baseline": baseline}}
 
     def channels(self) -> Sequence[Channel[Any]]:
-        return [Described(name=TABLE, extractor=self.name), Gist(name="gist", extractor=self.name)]
+        return [
+            Described(name=TABLE, extractor=self.name),
+            Action(name="action", extractor=self.name),
+            Gist(name="gist", extractor=self.name),
+        ]
 
     def vectors(self, index: Snapshot, kind: str) -> Iterator[VectorBlock]:
         for rows in index.stored(self.name).of_keyframes(TABLE):

@@ -8,7 +8,8 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from shotseek import ShotseekError
+from benchmarks.speech import joined_sentences, write_talk
+from shotseek import Index, ShotseekError
 from tests.archives import build, contents, film, has_ended, still, wait_for
 
 
@@ -73,3 +74,10 @@ def test_a_cluster_gives_the_local_result_through_its_losses(tmp_path, spy, clus
     with pytest.raises(ShotseekError, match="scheduler has gone"):
         build(examples, tmp_path / "far", scheduler=address)
     assert contents(tmp_path / "far") == contents(tmp_path / "near")
+
+
+def test_descriptions_and_speech_are_added_on_a_cluster(tmp_path, cluster, shared, description_model, speech_model):
+    talk = write_talk(joined_sentences(shared / "speech", 2)[0], tmp_path / "talk.mp4")
+    build(talk, tmp_path / "index")
+    build((), tmp_path / "index", add="descriptions,speech", speech_model=speech_model, scheduler=cluster[0])
+    assert len(Index(tmp_path / "index").find(describe="coloured squares", text="party")) == 1

@@ -7,7 +7,7 @@ import { getLibrary, media } from "../core/server.js";
 
 export const fileFacts = (file) => (file.still
   ? `${file.width}×${file.height}`
-  : joined(counted(file.shots, "shot"), `${file.width}×${file.height}`, file.subtitles && "subtitles"));
+  : joined(counted(file.shots, "shot"), `${file.width}×${file.height}`, file.subtitles && "subtitles", file.transcribed && "transcribed"));
 
 export const fileCard = (file) => h("article.card.cell", {},
   h("a.screen", { href: `#/library/${encodeURIComponent(file.id)}`, "aria-label": file.name },

@@ -10,7 +10,7 @@ import { markOf, toggleMark } from "./query.js";
 /** Channels in plain words. Any other goes by its own name. */
 const REASONS = {
   face: "face", "classic-face": "face", sift: "details", whole: "overall look", patches: "parts",
-  reranked: "parts", chained: "like other hits", rgb: "colour", colour: "colour", text: "words",
+  reranked: "parts", chained: "like other hits", rgb: "colour", colour: "colour", text: "words", gist: "overall look",
 };
 const WORTH_NAMING = 0.2; // of the score
 
@@ -35,7 +35,8 @@ const breakdown = (hit) =>
     ...Object.entries(hit.channels).map(([name, share]) => `${name} ${share.toFixed(3)}`)].filter(Boolean).join("\n");
 
 export const speech = (hit) =>
-  hit.speech?.length > 0 && h("p.speech", {}, hit.speech.map(([text, matches]) => (matches ? h("mark", {}, text) : text)));
+  hit.speech?.length > 0 && h("p.speech", {}, hit.speech.map(([text, matches]) => (matches ? h("mark", {}, text) : text)),
+    hit.transcribed && h("span.facts", {}, " (machine-made)"));
 
 /** One outline for each instance. A face track has a single `box`. */
 export const outlines = (hit, file) =>

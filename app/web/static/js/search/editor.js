@@ -7,7 +7,7 @@ import { get, media, server } from "../core/server.js";
 import { marker } from "./marker.js";
 import { MOST_TARGETS, isEmpty, query, restart, setTarget } from "./query.js";
 
-const TYPES = [["", "Any kind"], ["person", "Person"], ["character", "Character"], ["object", "Object"], ["location", "Place"]];
+const TYPES = [["", "Any kind"], ["person", "Person"], ["character", "Character"], ["object", "Object"], ["location", "Place"], ["action", "Action"]];
 
 export const typeSelect = (type, onchange) => select("Kind of target", TYPES, type ?? "", (value) => onchange(value || null));
 

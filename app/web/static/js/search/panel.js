@@ -25,11 +25,19 @@ function exampleTile(target, place, position) {
     iconButton("cross", `Remove example ${position + 1}`, () => setTarget(place, examples.length ? { ...target, examples } : null), "corner"));
 }
 
+function description(text, place) {
+  const field = h("input", { type: "search", value: text, placeholder: "Or describe it", "aria-label": "Description", maxlength: 1000 });
+  const submit = (event) => { event.preventDefault(); setTarget(place, field.value.trim() ? { describe: field.value.trim() } : null); };
+  return h("form.words", { onsubmit: submit }, field, iconButton("search", "Search by this description", submit));
+}
+
 function content(target, place) {
   if (!target) {
-    return h("div.pair", {},
-      button([icon("picture"), "Picture"], () => choosePicture(place)), button([icon("person"), "Person"], () => pickPerson(place)));
+    return [h("div.pair", {},
+      button([icon("picture"), "Picture"], () => choosePicture(place)), button([icon("person"), "Person"], () => pickPerson(place))),
+    description("", place)];
   }
+  if (target.describe) return description(target.describe, place);
   if (target.person) {
     return h("div.chosen", {}, image(media("face", { track: target.portrait })), h("b.line", {}, target.label),
       iconButton("cross", "Remove the person", () => setTarget(place, null)));

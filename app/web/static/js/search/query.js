@@ -1,6 +1,6 @@
 // The query that is being built, and the marks on its hits. It outlives a reload of the tab.
 //
-// A target is {examples, type}, or {person, label, portrait}. An example is {source, box, width, height}.
+// A target is {examples, type}, {person, label, portrait} or {describe}. An example is {source, box, width, height}.
 
 import { toast } from "../core/overlays.js";
 
@@ -17,8 +17,8 @@ export const isEmpty = () => !query.targets.length && !query.text;
 /** What is asked for, as the server takes it. */
 export const asked = () => ({
   text: query.text,
-  targets: query.targets.map(({ person, type, examples }) =>
-    person ? { person } : { type, examples: examples.map(({ source, box }) => ({ source, box })) }),
+  targets: query.targets.map(({ person, describe, type, examples }) =>
+    examples ? { type, examples: examples.map(({ source, box }) => ({ source, box })) } : { person, describe }),
 });
 
 export const marked = (grade) => Object.keys(query.marks).filter((shot) => query.marks[shot] === grade);
@@ -31,7 +31,7 @@ function commit(values, event) {
 }
 
 const subjects = ({ targets, text }) => targets.length
-  ? targets.flatMap((target) => target.person ?? target.examples.map(({ source, box }) => JSON.stringify([source, box])))
+  ? targets.flatMap((target) => target.person ?? target.describe ?? target.examples.map(({ source, box }) => JSON.stringify([source, box])))
   : [text];
 
 /** Change the query and show its hits. Marks stay only while it still looks for something that it did before. */
