@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from shotseek.common.threads import single_threaded_blas
 from shotseek.eval.qrels import Qrels, read_qrels
 from shotseek.eval.runs import MAX_SHOTS
 from shotseek.features.models.runtime import Runtime
-from shotseek.indexer.storage.places import paths_under
+from shotseek.hits import Hits
+from shotseek.indexer.reading.snapshot import Snapshot
 from shotseek.indexer.storage.store import Store
 from shotseek.info import chosen_settings, info_of
 from shotseek.outputs import check_output
@@ -26,10 +27,11 @@ from shotseek.runs import Run, run_outputs
 from shotseek.search.engine import run_topic
 from shotseek.search.examples.subjects import faces_in
 from shotseek.search.options import Options
-from shotseek.search.results import Hit
+from shotseek.search.reuse.stretches import Reuse, find_reuse
 from shotseek.search.session import Revision, Session
-from shotseek.search.topics.files import parse_example, read_topics
-from shotseek.search.topics.topic import Example, Target, Topic, TopicType, topic_type
+from shotseek.search.tagging.tags import Tags, tag_shots
+from shotseek.search.topics.files import read_topics
+from shotseek.search.topics.topic import Example, Shown, Target, Topic, TopicType
 from shotseek.transcripts import Transcript, transcript_of, transcript_output
 from shotseek.vectors import Vectors, vectors_of
 
@@ -45,7 +47,7 @@ class Index:
 
     def find(
         self,
-        *shown: AnyPath | Example | Target,
+        *shown: Shown | Example | Target,
         type: TopicType | str | None = None,
         person: str | None = None,
         describe: str = "",
@@ -58,20 +60,19 @@ class Index:
         expand: bool = True,
         right: Sequence[str] = (),
         wrong: Sequence[str] = (),
-    ) -> list[Hit]:
+    ) -> Hits:
         """The shots that show all that is asked for, the best first.
 
-        Pictures and clips (a path, "VIDEO@SECONDS", "VIDEO@START-END" or an Example) are examples of one target, of
-        this `type`. Each Target, a named `person`, and what the words of `describe` say, is a further one. The words of
-        `text` must be said in the shot. `right` and `wrong` are the ids of
-        shots that the user has judged. `within` keeps the search to some files or folders, and `channels` to some of
-        those that `info` lists. `system` names a published baseline, and `expand=False` turns off asking again with
-        the first hits. With `confident`, only the confident ones among the `top` hits are given.
+        Pictures and clips (a path, "VIDEO@SECONDS", "VIDEO@START-END", a PIL image, an RGB array or an Example) are
+        examples of one target, of this `type`. Each Target, a named `person`, and what `describe` says, is a further
+        one. The words of `text` must be said in the shot. `right` and `wrong` are the ids of shots that the user has
+        judged. `within` keeps the search to some files or folders, and `channels` to some of those that `info` lists.
+        `system` names a published baseline, and `expand=False` turns off asking again with the first hits. With
+        `confident`, only the confident ones among the `top` hits are given.
         """
         pictures = [each for each in shown if not isinstance(each, Target)]
-        examples = tuple(each if isinstance(each, Example) else parse_example(str(each)) for each in pictures)
         targets = [Target(person=person)] if person is not None else []
-        targets += [Target(examples, topic_type(type))] if examples else []
+        targets += [Target(pictures, type)] if pictures else []
         targets += [each for each in shown if isinstance(each, Target)]
         targets += [Target(describe=describe)] if describe.strip() else []
         options = Options(
@@ -107,7 +108,15 @@ class Index:
         `out` may be an earlier run. Any other file is replaced only with `overwrite`, and an input never.
         """
         state = self._session.current()
-        options = Options(system, tuple(channels), expand, MAX_SHOTS, within=tuple(path_list(within)), samples=False)
+        options = Options(
+            system,
+            tuple(channels),
+            expand,
+            MAX_SHOTS,
+            within=tuple(path_list(within)),
+            samples=False,
+            looks_closely=False,
+        )
         options.allowed_shots(state)  # bad options would else be refused once for each topic
         judged = self._indexed_only(read_qrels(Path(feedback))) if feedback else {}
         listed = read_topics(Path(topics), optional_path(places))
@@ -159,9 +168,31 @@ class Index:
             for topic, judgments in qrels.items()
         }
 
-    def _run(self, topic: Topic, options: Options) -> list[Hit]:
+    def _run(self, topic: Topic, options: Options) -> Hits:
         with single_threaded_blas():
-            return self._session.answer(lambda state: run_topic(state, topic, options))
+            return Hits(self._session.answer(lambda state: run_topic(state, topic, options)), self._session)
+
+    def tag(
+        self,
+        catalogue: AnyPath,
+        *,
+        within: AnyPath | Iterable[AnyPath] = (),
+        confident: bool = False,
+        progress: Callable[[float], None] = lambda share: None,
+    ) -> Tags:
+        """Every instance of the known things in the folder `catalogue`, which has a picture or a sub-folder for each.
+
+        An instance goes to the one entry that explains it best. `progress` is told the share of entries that is done.
+        """
+        options = Options(within=tuple(path_list(within)), confident=confident)
+        with single_threaded_blas(), collecting_notices():
+            return self._session.answer(lambda state: tag_shots(state, Path(catalogue), options, progress))
+
+    def reuse(self, within: AnyPath | Iterable[AnyPath] = ()) -> list[Reuse]:
+        """The stretches of footage that occur more than once, of which one side at least lies `within` these places."""
+        places = path_list(within)
+        with single_threaded_blas():
+            return self._session.answer(lambda state: find_reuse(state.index, places))
 
     def shots(self, file: str | None = None) -> list[Shot]:
         """All shots in order of path and time, or those of the file with this id."""
@@ -174,10 +205,10 @@ class Index:
         index = self._session.current().index
         return shot_record(index, index.shot_number(shot))
 
-    def files(self) -> list[File]:
+    def files(self, within: AnyPath | Iterable[AnyPath] = ()) -> list[File]:
         index = self._session.current().index
         shots = Counter(index.catalogue.shots["stem"].tolist())
-        sources = sorted(index.manifest.sources, key=lambda source: source.path)
+        sources = sorted(index.sources_within(path_list(within)), key=lambda source: source.path)
         return [file_record(source, shots[source.stem.encode()]) for source in sources]
 
     def file_of(self, shot: str) -> File:
@@ -210,10 +241,10 @@ class Index:
         With `out`, it is written there as SRT or WebVTT. An existing file is replaced as in `search`.
         """
         index = self._session.current().index
-        paths = paths_under((source.path for source in index.sources.values()), Path(video))
-        if len(paths) > 1:
-            raise ShotseekError(f"{video} holds {len(paths):,} indexed files: name one video")
-        transcript = transcript_of(index, next(source for source in index.sources.values() if source.path in paths))
+        sources = index.sources_within([Path(video)])
+        if len(sources) > 1:
+            raise ShotseekError(f"{video} holds {len(sources):,} indexed files: name one video")
+        transcript = transcript_of(index, sources[0])
         if out is not None:
             output = transcript_output(Path(out), overwrite)
             check_output(output, self.folder)
@@ -230,6 +261,10 @@ class Index:
     def vectors(self, extractor: str, kind: str | None = None) -> Vectors:
         """All that an extractor has stored of one `kind` of vector, or of its first kind, with shots and times."""
         return self._session.answer(lambda state: vectors_of(state, extractor, kind))
+
+    def snapshot(self) -> Snapshot:
+        """The index as it is now, for Shotseek's own exports."""
+        return self._session.current().index
 
     def revision(self) -> Revision:
         """Changes whenever the index does."""

@@ -15,6 +15,7 @@ from shotseek.common.files import replacing
 from shotseek.common.tables import MAX_MEGABYTES
 from shotseek.common.text import quoted, read_text
 from shotseek.eval.qrels import add_judgments, read_qrels
+from shotseek.features.in_memory import InMemory
 from shotseek.media import write_frame
 from shotseek.paths import AnyPath
 from shotseek.search.topics.files import append_topic
@@ -70,6 +71,8 @@ class Judging:
 
     def _with_copied_files(self, example: Example) -> Example:
         """The example with its files copied into the pictures folder. A video's frame becomes a still."""
+        if isinstance(example.source, InMemory) or isinstance(example.mask, InMemory):
+            return example  # which the topic file refuses
         mask = example.mask and self._copy(example.mask)
         if example.end is not None:  # a clip stays in its video
             return replace(example, mask=mask)

@@ -1,24 +1,29 @@
 """The people of an index. A person is given by their name, or by the id of any of their tracks."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from shotseek.common.arrays import first_of_each
+from shotseek.common.arrays import Array, first_of_each
 from shotseek.common.errors import ShotseekError
+from shotseek.common.stretches import Stretches
 from shotseek.eval.clustering import ClusterScores, score_clusters
 from shotseek.eval.face_labels import SeenTrack, label_tracks
 from shotseek.indexer.maintenance import recluster
 from shotseek.indexer.people import corrections
 from shotseek.indexer.people.cast import Cast
-from shotseek.paths import AnyPath
-from shotseek.records import Person, Track, shot_record
+from shotseek.indexer.storage.tables import select
+from shotseek.paths import AnyPath, path_list
+from shotseek.records import Appearance, Person, Track, shot_record
 from shotseek.search.session import Session
 
 BRIEF = 3.0
 """Seconds."""
 CLEAR_FACE = 0.25
 """The quality of a face by which a viewer could tell who it is."""
+SAME_APPEARANCE = 1.0
+"""A person who is out of sight for no more seconds than this has not left."""
 
 
 class People:
@@ -26,14 +31,20 @@ class People:
         self._session = session
         self.index_folder = session.store.folder
 
-    def ranked(self, top: int | None = None) -> list[Person]:
-        """The cast, by screen time, then by number of shots, with the minor people after all others."""
+    def ranked(self, top: int | None = None, within: AnyPath | Iterable[AnyPath] = ()) -> list[Person]:
+        """The cast, by screen time, then by number of shots, with the minor people after all others.
+
+        `within` counts only what some files or folders show.
+        """
         cast = self._session.current().cast
-        seconds = np.bincount(cast.people, cast.tracks.screen_times)
-        track_counts = np.bincount(cast.people)
-        one_a_shot = first_of_each(cast.people.astype(np.int64) << 32 | cast.tracks.tracks["shot"])
-        shot_counts = np.bincount(cast.people[one_a_shot])
-        best_quality = np.zeros(len(seconds))
+        is_counted = _tracks_within(cast, within)
+        people = cast.people[is_counted]
+        count = cast.people.max(initial=-1) + 1
+        seconds = np.bincount(people, cast.tracks.screen_times[is_counted], count)
+        track_counts = np.bincount(people, minlength=count)
+        one_a_shot = first_of_each(people.astype(np.int64) << 32 | cast.tracks.tracks["shot"][is_counted])
+        shot_counts = np.bincount(people[one_a_shot], minlength=count)
+        best_quality = np.zeros(count)
         np.maximum.at(best_quality, cast.people, cast.tracks.best_quality)
         is_minor = ((shot_counts < 2) & (seconds < BRIEF)) | (best_quality < CLEAR_FACE)
         is_minor[: len(cast.verdicts)] = False  # the user has named or corrected these
@@ -50,6 +61,23 @@ class People:
             )
             for person in order[:top]
         ]
+
+    def appearances(self, within: AnyPath | Iterable[AnyPath] = ()) -> list[Appearance]:
+        """Everyone's, in order of path and time. In a still, one starts and ends at 0."""
+        cast = self._session.current().cast
+        seen = cast.tracks.stretches
+        seen = select(seen, _tracks_within(cast, within)[seen["track"]])
+        stems, file_of_shot = np.unique(cast.index.catalogue.shots["stem"], return_inverse=True)
+        groups = (
+            cast.people[seen["track"]].astype(np.int64) * len(stems)
+            + file_of_shot[cast.tracks.tracks["shot"][seen["track"]]]
+        )
+        joined = Stretches(groups, seen["start"], seen["end"]).joined(SAME_APPEARANCE)
+        found = []
+        for group, start, end in zip(*(column.tolist() for column in joined), strict=True):
+            person, file = divmod(group, len(stems))
+            found.append(Appearance(cast.label(person), cast.index.sources[stems[file].decode()].file, start, end))
+        return sorted(found, key=lambda each: (str(each.path), each.start))
 
     def tracks(self, person: str | None = None) -> list[Track]:
         """Everyone's tracks, or one person's."""
@@ -88,6 +116,11 @@ class People:
         seconds = cast.tracks.screen_times[labelled]
         durations = np.where(seconds > 0, seconds, 1)  # a still counts as a second
         return score_clusters([str(truth[at]) for at in labelled], cast.people[labelled].tolist(), durations.tolist())
+
+
+def _tracks_within(cast: Cast, within: AnyPath | Iterable[AnyPath]) -> Array:
+    """(tracks,) bool."""
+    return np.asarray(cast.index.shots_of(cast.index.sources_within(path_list(within)))[cast.tracks.tracks["shot"]])
 
 
 def _track_record(cast: Cast, track: int) -> Track:

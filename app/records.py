@@ -64,6 +64,16 @@ class Person:
 
 
 @dataclass(frozen=True)
+class Appearance:
+    """A stretch for which a person's face is on screen. It goes on across a cut if they are in the next shot too."""
+
+    person: str
+    path: Path
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
 class ExtractorInfo:
     files: int
     """How many it has described."""

@@ -5,22 +5,31 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from shotseek.common.outputs import Output, OutputKind, opening_of
 from shotseek.eval.runs import RUN, write_run
-from shotseek.search.results import Hit
+from shotseek.hits import Hits, data_frame
 
 SETTINGS = OutputKind("a run's settings", lambda path: opening_of(path).split()[:2] == [b"{", b'"shotseek":'])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Run:
     """The hits for a file of topics, and how long each search took. Each field is keyed by topic number."""
 
-    hits: dict[str, list[Hit]]
+    hits: dict[str, Hits]
     seconds: dict[str, float]
     refused: dict[str, str]
     """Why a topic could not be run."""
+
+    def __repr__(self) -> str:
+        hits = sum(map(len, self.hits.values()))
+        return f"<Run: {len(self.hits):,} topics, {hits:,} hits, {len(self.refused):,} refused>"
+
+    def to_pandas(self) -> Any:
+        """As `Hits.to_pandas`, with a first column for the topic."""
+        return data_frame([{"topic": topic} | hit.as_dict() for topic, hits in self.hits.items() for hit in hits])
 
     def write(self, out: Path, tag: str, settings: Mapping[str, object], *, overwrite: bool = False) -> None:
         """Write the run to `out` under the name shotseek-`tag`, and its `settings` to OUT.settings.json.

@@ -27,7 +27,8 @@ from shotseek.indexer.subtitles.cues import Cue, cues_by_shot
 from shotseek.indexer.subtitles.files import read_subtitles
 from shotseek.indexer.text.quotes import quote
 from shotseek.indexer.text.whoosh_index import ShotText, phrases, search_text, write_text_index
-from shotseek.search.topics.files import parse_example, read_topics
+from shotseek.search.topics.files import read_topics
+from shotseek.search.topics.topic import Example
 
 QRELS = "1 0 s1 1\n1 0 s2 -1\n2 0 s1 0\n"
 RUN = "1 Q0 s1 1 0.9 tag\n1 Q0 s2 2 0.5 tag\n2 Q0 s1 1 -1e3 tag\n"
@@ -123,7 +124,7 @@ PARSERS: dict[str, tuple[Callable[[Path], object], list[str]]] = {
     "xml-topics": (read_topics, [XML_TOPICS]),
     "toml-topics": (read_topics, [TOML_TOPICS]),
     "sources": (
-        lambda path: parse_example(path.read_text(errors="surrogateescape")),
+        lambda path: Example(path.read_text(errors="surrogateescape")),
         ["clip.mp4@1:02:03.5", "clip.mp4@3-1:02.5"],
     ),
     "shot-tables": (lambda path: read_shots(path, None), SHOT_TABLES),

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 
 LOGGER = logging.getLogger("shotseek")
 _COLLECTED: ContextVar[list[str] | None] = ContextVar("notices", default=None)
+_REMARKS_ARE_WANTED: ContextVar[bool] = ContextVar("remarks", default=True)
 
 
 def notify(notice: str) -> None:
@@ -20,7 +21,18 @@ def notify(notice: str) -> None:
 
 def inform(remark: str) -> None:
     """A choice that was made for the user. Programs hear of it only if they ask for the INFO level."""
-    LOGGER.info("%s", remark)
+    if _REMARKS_ARE_WANTED.get():
+        LOGGER.info("%s", remark)
+
+
+@contextmanager
+def without_remarks() -> Iterator[None]:
+    """For a block that makes many choices, none of which the user can change."""
+    token = _REMARKS_ARE_WANTED.set(False)
+    try:
+        yield
+    finally:
+        _REMARKS_ARE_WANTED.reset(token)
 
 
 @contextmanager

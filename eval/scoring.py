@@ -8,7 +8,7 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.text import quoted
 from shotseek.eval.measures import inferred_ap, judged_only, measure
 from shotseek.eval.qrels import Qrels, is_sampled
-from shotseek.eval.runs import MAX_SHOTS, Run, read_run
+from shotseek.eval.runs import MAX_SHOTS, Run
 from shotseek.eval.significance import ROUNDING, randomisation_test
 
 
@@ -42,14 +42,13 @@ class Difference:
     """The two-sided p-value of the paired randomisation test."""
 
 
-def score_run(qrels: Qrels, path: Path, skip_unjudged: bool, depth: int) -> Evaluation:
-    """Score the first `depth` shots of each topic of the run at `path`.
+def score_run(qrels: Qrels, run: Run, path: Path, skip_unjudged: bool, depth: int) -> Evaluation:
+    """Score the first `depth` shots of each topic of a run, which is called `path`.
 
     With `skip_unjudged`, shots that were pooled but not judged are taken out of the ranking, and not counted as wrong.
     """
     if not 1 <= depth <= MAX_SHOTS:
         raise ShotseekError(f"the depth is {depth}; give one from 1 to {MAX_SHOTS}")
-    run = read_run(path)
     _check_match(qrels, run, path)
     sampled = is_sampled(qrels)
     incomplete = any(judgment.grade < 0 for judgments in qrels.values() for judgment in judgments.values())

@@ -22,6 +22,7 @@ from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
 from shotseek.features.colour_profiles import in_srgb
+from shotseek.features.in_memory import InMemory
 from shotseek.features.turn import Turn
 
 FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "GIF", "AVIF", "HEIF")
@@ -80,7 +81,7 @@ def read_reduced(path: Path, max_side: int) -> tuple[Picture, tuple[int, int]]:
     return layers.picture, layers.full_size
 
 
-def read_layers(path: Path, max_side: int | None = None, window: Box | None = None) -> Layers:
+def read_layers(path: Path | InMemory, max_side: int | None = None, window: Box | None = None) -> Layers:
     """The picture, upright, in sRGB and within `max_side` pixels. Of an animation, the first frame.
 
     With a `window`, in whole upright pixels, only that part of the picture is given.
@@ -89,7 +90,7 @@ def read_layers(path: Path, max_side: int | None = None, window: Box | None = No
         try:
             return _layers(image, max_side, window)
         except OSError as error:
-            if not isinstance(image, JpegImageFile) or "truncated" not in str(error):
+            if isinstance(path, InMemory) or not isinstance(image, JpegImageFile) or "truncated" not in str(error):
                 raise
         image.close()
         # Pillow's own switch for this would change how the user's whole program reads pictures.
@@ -116,7 +117,7 @@ def decoding_bytes(path: Path) -> float:
         return image.width * image.height * BYTES_A_PIXEL.get(str(image.format), 4)
 
 
-def picture_size(path: Path) -> tuple[int, int]:
+def picture_size(path: Path | InMemory) -> tuple[int, int]:
     """The full upright width and height, from the file's header."""
     with _opened(path) as image:
         return _upright_size(image)
@@ -131,7 +132,7 @@ def is_picture(path: Path) -> bool:
         return False
 
 
-def check_size(path: Path, width: int, height: int) -> None:
+def check_size(path: Path | InMemory, width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise _too_large(path)
 
@@ -159,12 +160,13 @@ def decode_jpeg(file: bytes) -> Picture:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
-    if not path.is_file():
+def _opened(path: Path | InMemory) -> Iterator[Image.Image]:
+    if isinstance(path, Path) and not path.is_file():
         raise ShotseekError(f"{path}: no such file. Check the path.")
     try:
+        file = io.BytesIO(path.content) if isinstance(path, InMemory) else path
         # Pillow warns of odd metadata, which does no harm to the pixels.
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as image:
             check_size(path, *image.size)
             with _LARGE_PICTURE if image.width * image.height > LARGE_PIXELS else nullcontext(), closing(image):
                 yield image
@@ -177,7 +179,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise ShotseekError(f"{path} cannot be read ({reason}). Check that it opens in a picture viewer.") from error
 
 
-def _too_large(path: Path) -> ShotseekError:
+def _too_large(path: Path | InMemory) -> ShotseekError:
     return ShotseekError(f"{path} has over {MAX_PIXELS // 10**6} megapixels. Use a smaller copy.")
 
 

@@ -53,7 +53,7 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     ranking.probabilities[shots] = falling(ranking.probabilities[shots])
     if options.confident:
         shots = shots[ranking.probabilities[shots] >= CONFIDENT]
-    return hits_of(state.index, shots[: options.top], ranking)
+    return hits_of(state.index, shots[: options.top], ranking, options.looks_closely)
 
 
 def search_context(state: State, options: Options) -> SearchContext:

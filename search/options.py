@@ -3,12 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
-from shotseek.indexer.reading.snapshot import Snapshot
-from shotseek.indexer.storage.places import paths_under
 from shotseek.search.session import State
 from shotseek.search.systems import SYSTEMS
 
@@ -30,6 +26,8 @@ class Options:
     wrong: tuple[str, ...] = ()
     samples: bool = True
     """Whether videos that the collection marks as samples may answer."""
+    looks_closely: bool = True
+    """Whether the first hits' in and out points are checked against the thumbnails. A run has no use for them."""
 
     def allowed_shots(self, state: State) -> Array:
         """(shots,) bool: those that may answer. Options that do not suit the index are refused."""
@@ -41,13 +39,6 @@ class Options:
             raise ShotseekError(f"this index has no channel {unknown[0]!r}: choose from {', '.join(state.channels)}")
         if self.top < 1:
             raise ShotseekError("ask for one hit or more")
-        return self._in_scope(state.index)
-
-    def _in_scope(self, index: Snapshot) -> Array:
-        sources = [source for source in index.sources.values() if self.samples or not source.sample]
-        if self.within:
-            paths = {path for place in self.within for path in paths_under((each.path for each in sources), place)}
-            sources = [source for source in sources if source.path in paths]
-        if len(sources) == len(index.sources):
-            return np.ones(index.catalogue.shot_count, bool)
-        return np.isin(index.catalogue.shots["stem"], [source.stem.encode() for source in sources])
+        return state.index.shots_of(
+            [each for each in state.index.sources_within(self.within) if self.samples or not each.sample]
+        )

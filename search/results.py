@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from shotseek.common.boxes import Box
 
@@ -34,3 +35,14 @@ class Hit:
     """Every instance that was found at `time`, of all the targets. `box` is the first."""
     transcribed: bool = False
     """Whether `speech` is from a machine-made transcript."""
+    in_: float = 0.0
+    out: float = 0.0
+    """The stretch around `time` in which the target is on screen, or the words are said. It lies within the shot."""
+    frame_rate: float | None = None
+    """The video's. None for a still."""
+    first_timecode: str | None = None
+    """The source's own time code at its first frame, if it has one."""
+
+    def as_dict(self) -> dict[str, Any]:
+        """Its fields under the names that JSON has for them. Python alone cannot call one `in`."""
+        return {name.removesuffix("_"): value for name, value in vars(self).items()}

@@ -1,7 +1,5 @@
 """`shotseek index`, `remove`, `check` and `models`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +7,7 @@ import typer
 
 from shotseek.cli.options import DEFAULT_INDEX, AsJson, Device, DeviceName, IndexFolder, ModelFolder
 from shotseek.cli.output import counted, print_json, print_table, tell
-from shotseek.common.clock import clock
+from shotseek.cli.progress import progress_bar
 from shotseek.common.text import tally
 
 SpeechModel = Annotated[str | None, typer.Option(metavar="SIZE", help="Whisper's size: tiny, base (default) or small.")]
@@ -53,7 +51,7 @@ def index(
     """Index new and changed files. Run it again to resume, or to add more."""
     from shotseek import Index, build_index
 
-    with _progress() as advance:
+    with progress_bar("Indexing", "Stopped. Finished work is kept: run the same command to resume.") as advance:
         summary = build_index(
             paths or (),
             index,
@@ -93,34 +91,6 @@ def index(
     if summary.left_out:
         tell(f"Left out, as not read: {tally(summary.left_out)}.")
     raise typer.Exit(1 if summary.skipped else 0)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[float], None]]:
-    """A bar on a terminal, and in a log, a line for each tenth of the work."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    bar = Progress(console=console, transient=True, speed_estimate_period=600, disable=not console.is_terminal)
-    task = bar.add_task("Indexing", total=1)
-    reported_tenths = 0
-
-    def advance(share: float) -> None:
-        nonlocal reported_tenths
-        bar.update(task, completed=share, description="Indexing" if share < 0.999 else "Finishing")
-        tenths = int(share * 10)
-        if not console.is_terminal and reported_tenths < tenths < 10:
-            seconds_left = round((bar.tasks[0].elapsed or 0) * (1 / share - 1))
-            tell(f"{share:.0%} done, about {clock(seconds_left).removesuffix('.0')} left")
-        reported_tenths = tenths
-
-    try:
-        with bar:
-            yield advance
-    except KeyboardInterrupt:
-        tell("Stopped. Finished work is kept: run the same command to resume.")
-        raise
 
 
 def remove(

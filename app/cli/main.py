@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import typer
 
-from shotseek.cli import browsing, detector, indexing, people, reporting, searching, serving
+from shotseek.cli import browsing, detector, indexing, people, reporting, searching, serving, surveying
 from shotseek.cli.evaluate import evaluate
 from shotseek.cli.options import ModelFolder
 from shotseek.cli.output import printable, tell
@@ -28,6 +28,8 @@ app = typer.Typer(
 app.command()(indexing.index)
 app.command()(searching.find)
 app.command()(searching.search)
+app.command()(surveying.tag)
+app.command()(surveying.reuse)
 app.command("eval")(evaluate)
 app.command()(reporting.report)
 app.command()(serving.serve)

@@ -22,6 +22,8 @@ ModelFolder = Annotated[
 ]
 Places = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of examples for each location or action.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Write CSV.")]
+Within = Annotated[list[Path] | None, typer.Option("--in", metavar="PATH", help="Only in this folder or file.")]
 Device = Annotated[DeviceName, typer.Option(case_sensitive=False, help="Where the models run.")]
 Overwrite = Annotated[
     bool,
@@ -30,3 +32,8 @@ Overwrite = Annotated[
         help="Replace the output file even if Shotseek did not write it as this kind. Inputs are never replaced.",
     ),
 ]
+
+
+def check_one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise typer.BadParameter("give --json or --csv, not both")

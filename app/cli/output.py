@@ -4,9 +4,12 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import typer
+
+from shotseek.common.clock import clock
 
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 """Control characters, which a terminal would obey, and the surrogates that stand for undecodable bytes."""
@@ -28,6 +31,10 @@ def print_json(records: Iterable[Any]) -> None:
     _print_lines(json.dumps(fields, default=str) for fields in dictionaries)
 
 
+def print_csv(text: str) -> None:
+    typer.echo(text.encode(), nl=False)  # as bytes, so that Windows does not double the line ends
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print `rows` in aligned columns, under `header` unless that is empty. Without rows, nothing is printed."""
     lines = [[printable(cell) for cell in row] for row in rows]
@@ -45,3 +52,14 @@ def _print_lines(lines: Iterable[str]) -> None:
 def counted(number: int, thing: str) -> str:
     """For example "1 topic" or "1,200 topics"."""
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def span(start: float, end: float) -> str:
+    """A still ends at 0, and has no times to show."""
+    return f"{clock(start)}-{clock(end)}" if end else ""
+
+
+def near_path(path: Path) -> Path:
+    """The path from the working directory, if the file is below it."""
+    folder = Path.cwd()
+    return path.relative_to(folder) if path.is_relative_to(folder) else path

@@ -1,16 +1,29 @@
 """`shotseek people`: the cast of an index."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shotseek.cli.options import DEFAULT_INDEX, AsJson, IndexFolder, ModelFolder, Overwrite
-from shotseek.cli.output import print_json, print_table, tell
+from shotseek.cli.options import (
+    DEFAULT_INDEX,
+    AsCsv,
+    AsJson,
+    IndexFolder,
+    ModelFolder,
+    Overwrite,
+    Within,
+    check_one_format,
+)
+from shotseek.cli.output import print_csv, print_json, print_table, span, tell
 from shotseek.common.clock import clock
 
 if TYPE_CHECKING:
     from shotseek.people import People
+    from shotseek.records import Appearance, Person
 
 app = typer.Typer(
     help="List, name and correct people. PERSON is a name, or the id of any of their tracks.",
@@ -19,6 +32,8 @@ app = typer.Typer(
 )
 SHEET_PEOPLE = 30
 """How many people a sheet shows when --top is not given."""
+LISTED_APPEARANCES = 4
+"""Of each person, in the table. CSV and JSON have them all."""
 
 
 def _people(index: Path) -> "People":
@@ -29,29 +44,72 @@ def _people(index: Path) -> "People":
 
 @app.command("list")
 def ranked(
-    top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the first N (30 on a sheet).")] = None,
+    within: Within = None,
+    top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the first N (30 in a picture).")] = None,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw their faces as a JPEG or PNG.")] = None,
+    timeline: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw when each is on screen.")] = None,
     overwrite: Overwrite = False,
     index: IndexFolder = DEFAULT_INDEX,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
     models: ModelFolder = None,
 ) -> None:
     """List people by screen time. Those seen once and briefly, or never clearly, come last."""
-    from shotseek.exports import sheet_output, write_cast_sheet
+    check_one_format(as_json, as_csv)
+    from shotseek import Index, exports
 
-    people = _people(index)
-    if sheet:
-        sheet_output(index, sheet, overwrite)
-    cast = people.ranked(top)
+    opened = Index(index)
+    for picture in filter(None, (sheet, timeline)):
+        exports.sheet_output(index, picture, overwrite)
+    cast = opened.people.ranked(top, within or ())
+    appearances: dict[str, list[Appearance]] = defaultdict(list)
+    for appearance in opened.people.appearances(within or ()) if within or as_csv else ():
+        appearances[appearance.person].append(appearance)
     if as_json:
-        print_json(cast)
+        print_json(
+            vars(each) | ({"appearances": list(map(vars, appearances[each.person]))} if within else {}) for each in cast
+        )
+    elif as_csv:
+        header = ("person", "name", "seconds", "shots", "minor", "appearances", "times")
+        rows = (
+            (
+                *(getattr(each, name) for name in header[:5]),
+                len(appearances[each.person]),
+                _times(appearances[each.person]),
+            )
+            for each in cast
+        )
+        print_csv(exports.table_csv(header, rows))
     else:
-        rows = ((each.person, clock(each.seconds), each.shots, each.tracks, "minor" * each.minor) for each in cast)
-        print_table(("person", "screen time", "shots", "tracks", ""), rows)
+        _print_cast(cast, appearances)
     if not cast:
-        tell("The index holds no faces.")
-    elif sheet:
-        write_cast_sheet(people, cast[: top or SHEET_PEOPLE], sheet, overwrite=overwrite)
+        tell("No face was found there." if within else "The index holds no faces.")
+        return
+    if sheet:
+        exports.write_cast_sheet(opened.people, cast[: top or SHEET_PEOPLE], sheet, overwrite=overwrite)
+    if timeline:
+        exports.write_cast_timeline(
+            opened, cast[: top or SHEET_PEOPLE], timeline, within=within or (), overwrite=overwrite
+        )
+
+
+def _print_cast(cast: Sequence["Person"], appearances: Mapping[str, Sequence["Appearance"]]) -> None:
+    header = ["person", "screen time", "shots", "tracks", ""]
+    rows = [[each.person, clock(each.seconds), each.shots, each.tracks, "minor" * each.minor] for each in cast]
+    if appearances:
+        header += ["appearances", "times"]
+        for row, person in zip(rows, cast, strict=True):
+            own = appearances[person.person]
+            row += [len(own), _times(own[:LISTED_APPEARANCES]) + " …" * (len(own) > LISTED_APPEARANCES)]
+    print_table(header, rows)
+
+
+def _times(appearances: Sequence["Appearance"]) -> str:
+    """As in "a.mp4 0:01.0-0:04.2, 0:09.0-0:11.0; b.jpg"."""
+    by_file = groupby(appearances, lambda each: each.path)
+    return "; ".join(
+        f"{path.name} {', '.join(span(each.start, each.end) for each in own)}".strip() for path, own in by_file
+    )
 
 
 @app.command()

@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
@@ -11,8 +10,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shotseek.cli.options import DEFAULT_INDEX, AsJson, Device, DeviceName, IndexFolder, ModelFolder, Overwrite, Places
-from shotseek.cli.output import counted, print_json, print_table, tell
+from shotseek.cli.options import (
+    DEFAULT_INDEX,
+    AsCsv,
+    AsJson,
+    Device,
+    DeviceName,
+    IndexFolder,
+    ModelFolder,
+    Overwrite,
+    Places,
+    Within,
+    check_one_format,
+)
+from shotseek.cli.output import counted, near_path, print_csv, print_json, print_table, span, tell
+from shotseek.cli.progress import progress_bar
 from shotseek.common.clock import clock
 from shotseek.common.notices import LOGGER
 
@@ -28,7 +40,6 @@ class TypeName(StrEnum):
     action = "action"
 
 
-Within = Annotated[list[Path] | None, typer.Option("--in", metavar="PATH", help="Search only this folder or file.")]
 SystemName = Annotated[str, typer.Option("--system", metavar="NAME", help="default, nii1, nii1-l2 or nii2.")]
 Channels = Annotated[
     str, typer.Option(metavar="A,B", show_default=False, help="Use only these channels; `info` lists them.")
@@ -69,8 +80,13 @@ def find(
     confident: Annotated[bool, typer.Option("--confident", help="Keep only the confident hits.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show each channel's part of the score.")] = False,
     as_json: AsJson = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Write CSV.")] = False,
+    as_csv: AsCsv = False,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the hits as a JPEG or PNG.")] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an edit list: .otio, .edl or .xml.")
+    ] = None,
+    clips: Annotated[Path | None, typer.Option(metavar="DIR", help="Cut each hit into a file there.")] = None,
+    handles: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="Add so much at both ends of each.")] = 0,
     overwrite: Overwrite = False,
     system: SystemName = "default",
     channels: Channels = "",
@@ -82,18 +98,20 @@ def find(
     """Find the shots that show a person, character, object, place or action, or that fit a description."""
     if not (images or person or at or along or describe.strip() or text.strip()):
         raise typer.BadParameter("give a picture, --person, --describe or --text")
-    if as_json and as_csv:
-        raise typer.BadParameter("give --json or --csv, not both")
-    from shotseek import Index, Target, TopicType
-    from shotseek.exports import hits_csv, sheet_output, write_hit_sheet
+    if handles and not (export or clips):
+        raise typer.BadParameter("--handles goes with --export or --clips")
+    check_one_format(as_json, as_csv)
+    from shotseek import Index, Target, TopicType, exports
 
     LOGGER.setLevel(logging.INFO)
     main_examples = _examples(images or [], box, mask, polygon)
     others = {TopicType.LOCATION: _examples(at or []), TopicType.OBJECT: _examples(along or [])}
     opened = Index(index, models=models, device=device)
+    inputs = [file for example in chain(main_examples, *others.values()) for file in example.files]
     if sheet:
-        inputs = [file for example in chain(main_examples, *others.values()) for file in example.files]
-        sheet_output(opened.folder, sheet, overwrite, inputs)
+        exports.sheet_output(opened.folder, sheet, overwrite, inputs)
+    if export:
+        exports.edit_list_output(opened.folder, export, overwrite, inputs)
     hits = opened.find(
         *main_examples,
         *(Target(tuple(examples), kind) for kind, examples in others.items() if examples),
@@ -111,9 +129,9 @@ def find(
         wrong=_split_items(wrong or []),
     )
     if as_json:
-        print_json(hits)
+        print_json(hit.as_dict() for hit in hits)
     elif as_csv:
-        typer.echo(hits_csv(hits).encode(), nl=False)  # as bytes, so that Windows does not double the line ends
+        print_csv(exports.hits_csv(hits))
     else:
         _print_hits(hits, explain)
     if not hits and not confident:
@@ -121,7 +139,14 @@ def find(
     elif not any(hit.confident for hit in hits) and (confident or system == "default"):
         tell("No hit is confident: the target may not be in this index.")
     if sheet and hits:
-        write_hit_sheet(opened, hits, sheet, overwrite=overwrite)
+        exports.write_hit_sheet(opened, hits, sheet, overwrite=overwrite)
+    if export and hits:
+        exports.write_edit_list(opened, hits, export, handles=handles, overwrite=overwrite)
+        tell(f"Wrote {export}.")
+    if clips and hits:
+        with progress_bar("Cutting") as advance:
+            files = exports.write_clips(opened, hits, clips, handles=handles, overwrite=overwrite, progress=advance)
+        tell(f"Wrote {counted(len(files), 'clip')} to {clips}.")
 
 
 def search(
@@ -173,8 +198,7 @@ def _examples(
 
 
 def _example(image: str, box: str, mask: str, polygon: str) -> "Example":
-    from shotseek import Box
-    from shotseek.search.topics.files import parse_example
+    from shotseek import Example
 
     if sum(region != NO_REGION for region in (box, mask, polygon)) > 1:
         raise typer.BadParameter(f"give {image} only one of --box, --mask and --polygon")
@@ -185,12 +209,7 @@ def _example(image: str, box: str, mask: str, polygon: str) -> "Example":
     if polygon != NO_REGION and (len(coordinates) < 6 or len(coordinates) % 2):
         raise typer.BadParameter(f"--polygon needs three or more X,Y pairs, not {polygon!r}")
     vertices = tuple(zip(coordinates[::2], coordinates[1::2], strict=True))
-    return replace(
-        parse_example(image),
-        mask=None if mask == NO_REGION else Path(mask),
-        box=Box(*sides) if sides else None,
-        polygon=vertices or None,
-    )
+    return Example(image, mask=None if mask == NO_REGION else mask, box=sides or None, polygon=vertices or None)
 
 
 def _numbers(text: str) -> list[float]:
@@ -208,19 +227,20 @@ def _split_items(values: Sequence[str]) -> list[str]:
 
 
 def _print_hits(hits: Sequence["Hit"], explain: bool) -> None:
-    """Print a table without the columns that are empty. A still ends at 0, and has no times to show."""
+    """Print a table without the columns that are empty."""
     columns = {
         "rank": [str(hit.rank) for hit in hits],
         "shot": [hit.shot for hit in hits],
         "score": [f"{hit.score:.3f}" for hit in hits],
         "probability": ["" if hit.probability is None else f"{hit.probability:.2f}" for hit in hits],
         "confident": ["yes" if hit.confident else "no" for hit in hits],
-        "span": [f"{clock(hit.start)}-{clock(hit.end)}" if hit.end else "" for hit in hits],
+        "span": [span(hit.start, hit.end) for hit in hits],
+        "on screen": [span(hit.in_, hit.out) for hit in hits],
         "match": [clock(hit.time) if hit.end else "" for hit in hits],
         "timecode": [hit.timecode or "" for hit in hits],
         "box": [",".join(map(str, hit.box or ())) for hit in hits],
         "channels": [_channel_shares(hit) if explain else "" for hit in hits],
-        "file": [str(_relative_if_inside(hit.path)) for hit in hits],
+        "file": [str(near_path(hit.path)) for hit in hits],
         "speech": [_speech(hit) for hit in hits],
     }
     filled = {name: cells for name, cells in columns.items() if any(cells)}
@@ -234,9 +254,3 @@ def _speech(hit: "Hit") -> str:
 
 def _channel_shares(hit: "Hit") -> str:
     return " ".join(f"{name}={share:.3f}" for name, share in hit.channels.items())
-
-
-def _relative_if_inside(path: Path) -> Path:
-    """The path from the working directory, if the file is below it."""
-    folder = Path.cwd()
-    return path.relative_to(folder) if path.is_relative_to(folder) else path

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from shotseek import Example, Index, ShotseekError, Target
 from shotseek.common.clock import clock
 from shotseek.common.notices import notify
-from shotseek.indexer.media.suffixes import VIDEO_SUFFIXES
 from shotseek.library import Library
 from shotseek.media import marked_jpeg
 from shotseek.report.folder import Folder
@@ -52,7 +51,7 @@ class Figures:
         caption = example.source.name + ("" if example.time is None else f" at {clock(example.time)}")
         if example.end is not None:
             caption += f" to {clock(example.end)}"
-        elif example.time is None and example.source.suffix.lower() in VIDEO_SUFFIXES:
+        elif example.time is None and example.video:
             example = replace(example, time=0)
         try:
             return Figure(self._folder.add(marked_jpeg(example, EXAMPLE_SIDE)), caption)

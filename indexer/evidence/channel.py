@@ -48,13 +48,13 @@ class Matches:
     """By unit, where the target lies if that is known: x, y, width and height in shares of the longer side."""
     quote: Callable[[int], Quote] | None = None
     """For a shot's number, if the match is in words."""
-    further_boxes: Mapping[int, Sequence[Array]] = field(default_factory=dict)
-    """By unit, where the target lies too, if it is there more than once."""
+    further: Mapping[int, Sequence[tuple[Array, float]]] = field(default_factory=dict)
+    """By unit, the box and score of each other instance, if the target is there more than once."""
 
     def instances(self, unit: int) -> list[Array]:
         """The boxes of all of the target's instances in a unit, the best first."""
         box = self.boxes.get(unit) if self.units.boxes is None else self.units.boxes[unit]
-        return [] if box is None else [box, *self.further_boxes.get(unit, ())]
+        return [] if box is None else [box, *(other for other, _ in self.further.get(unit, ()))]
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ class SearchContext:
     wrong: Sequence[int] = ()
     norm: int = 1
     """For channels that measure a distance: 1 for L1, 2 for L2."""
+    thorough: bool = False
+    """Whether every match is wanted, and not only the first hits."""
     keyframes: Array | None = None
     """(keyframes,) bool: those in which a description or an action may be found, since the topic's person is there."""
 

@@ -17,7 +17,7 @@ from shotseek.indexer.evidence.extractor import SoundExtractor
 from shotseek.indexer.evidence.models import LoadedModels
 from shotseek.indexer.extractors.subtitles import has_subtitles
 from shotseek.indexer.media.probing import probe_quickly
-from shotseek.indexer.media.sound import has_sound, read_mono
+from shotseek.indexer.media.sound import read_mono, sound_channels
 from shotseek.indexer.settings import Settings
 from shotseek.indexer.storage.manifest import Source
 from shotseek.indexer.storage.parts import read_tables
@@ -55,7 +55,7 @@ class SpeechExtractor(SoundExtractor[Passage]):
         return "subtitled" if has_subtitles(source) else ""
 
     def divide(self, source: Source, models: LoadedModels, beat: Callable[[], None]) -> Sequence[Passage]:
-        if has_subtitles(source) or not has_sound(video := probe_quickly(source.file)):
+        if has_subtitles(source) or not sound_channels(video := probe_quickly(source.file)):
             return []
 
         def sound() -> Iterator[Array]:

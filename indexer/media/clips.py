@@ -1,6 +1,6 @@
 """Clips that any browser plays."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
@@ -17,11 +17,13 @@ from shotseek.indexer.media import alpha, matrices
 from shotseek.indexer.media.animations import has_animation_format
 from shotseek.indexer.media.container import format_name, open_media, picture_stream
 from shotseek.indexer.media.probing import Video, probe_quickly
-from shotseek.indexer.media.sound import SAMPLE_RATE, has_sound, read_sound
+from shotseek.indexer.media.sound import SAMPLE_RATE, read_sound, sound_channels
 from shotseek.indexer.media.video import ROUNDING_SECONDS, frames_on_screen
 
 MAX_SIDE = 1920
-"""A clip's longer side, in pixels. Larger video is reduced, because the user waits while it is encoded."""
+"""The longer side, in pixels, of a clip for the player. The user waits while it is encoded."""
+SIGNATURE = "Cut by Shotseek"
+"""Each clip's comment, by which it is known when it is to be replaced."""
 TICK = Fraction(1, 90_000)
 """The unit of a clip's timestamps, in seconds: MPEG's usual 90 kHz clock."""
 BT709 = 1
@@ -72,15 +74,22 @@ def _has_plain_colours(stream: av.VideoStream) -> bool:
     )
 
 
-def write_clip(path: Path, start: float, end: float, out: Path) -> None:
+def is_own_clip(path: Path) -> bool:
+    with suppress(ShotseekError), open_media(path) as container:
+        return container.metadata.get("comment") == SIGNATURE
+    return False
+
+
+def write_clip(path: Path, start: float, end: float, out: Path, max_side: int | None = MAX_SIDE) -> None:
     """Write the video `path` from `start` to `end` seconds to `out`, as an upright H.264 and AAC MP4."""
     if not start < end:
         raise ShotseekError(f"A clip from {start:g} s to {end:g} s is empty. Give an end after its start.")
     video = probe_quickly(path)
     try:
         with replacing(out) as draft, av.open(f"file:{draft}", "w", "mp4", {"movflags": "+faststart"}) as clip:
-            pictures = _add_picture_stream(clip, video)
-            sound = clip.add_stream("aac", SAMPLE_RATE, layout="stereo") if has_sound(video) else None
+            clip.metadata["comment"] = SIGNATURE
+            pictures = _add_picture_stream(clip, video, max_side)
+            sound = clip.add_stream("aac", SAMPLE_RATE, layout="stereo") if sound_channels(video) else None
             length = _write_pictures(clip, pictures, video, start, end)
             if sound is not None:
                 for block in chain(read_sound(video, start, start + length), [None]):
@@ -97,11 +106,11 @@ def _end_of_last_frame(video: Video, begins: float) -> float:
     return video.duration if video.is_animation and video.duration > begins else usual_end
 
 
-def _add_picture_stream(clip: OutputContainer, video: Video) -> av.VideoStream:
+def _add_picture_stream(clip: OutputContainer, video: Video, max_side: int | None) -> av.VideoStream:
     stream = clip.add_stream("libx264", Fraction(video.frame_rate).limit_denominator(1001), X264_OPTIONS)
     assert isinstance(stream, av.VideoStream)
     encoder = stream.codec_context
-    width, height = fitted(video.width, video.height, MAX_SIDE)
+    width, height = fitted(video.width, video.height, max_side)
     # 4:2:0 needs even sides.
     encoder.width = max(2, width // 2 * 2)
     encoder.height = max(2, height // 2 * 2)
@@ -131,7 +140,9 @@ def _write_pictures(clip: OutputContainer, stream: av.VideoStream, video: Video,
         for following in chain(frames, [None]):
             ends = _end_of_last_frame(video, max(frame.time, start)) if following is None else following.time
             ends = min(end, ends)
-            picture = av.VideoFrame.from_ndarray(frame.picture(MAX_SIDE), "bgr24")
+            picture = av.VideoFrame.from_ndarray(
+                frame.picture(max(stream.codec_context.width, stream.codec_context.height) + 1), "bgr24"
+            )
             coded = scaler.reformat(
                 picture,
                 stream.codec_context.width,

@@ -25,11 +25,13 @@ REORDERING_SECONDS = 0.25
 """Frame reordering shifts a keyframe's timestamp by less than this. A larger shift means that the clock restarted."""
 
 
-def has_sound(video: Video) -> bool:
+def sound_channels(video: Video) -> int:
+    """How many the first sound track has. 0 if there is none that can be decoded."""
     if video.is_animation:
-        return False
+        return 0
     with open_media(video.path) as container:
-        return any(stream.codec_context is not None for stream in container.streams.audio)
+        decoders = (stream.codec_context for stream in container.streams.audio if stream.codec_context is not None)
+        return next((max(1, decoder.channels) for decoder in decoders), 0)
 
 
 def read_mono(video: Video, start: float, end: float, sample_rate: int) -> Iterator[Array]:

@@ -79,10 +79,11 @@ class FaceTracks:
 
     @cached_property
     def units(self) -> Units:
-        """The faces, as a channel scores them."""
+        """The faces, as a channel scores them. Each stands for its track."""
         shots = self.tracks["shot"][self.faces["track"]]
         edges = np.searchsorted(shots, np.arange(self._index.catalogue.shot_count + 1))
-        return Units(edges, self.faces["time"], self.faces["box"])
+        spans = np.column_stack([self.tracks["start"], self.tracks["end"]])[self.faces["track"]]
+        return Units(edges, self.faces["time"], self.faces["box"], spans)
 
     @property
     def clusters(self) -> Array:
@@ -135,11 +136,19 @@ class FaceTracks:
     @cached_property
     def screen_times(self) -> Array:
         """Each track's seconds, less the gaps in which its person was out of sight."""
+        stretches = self.stretches
+        return np.bincount(stretches["track"], stretches["end"] - stretches["start"], len(self)).astype(float)
+
+    @cached_property
+    def stretches(self) -> Table:
+        """The `track`, `start` and `end` of each stretch for which a track's person stays in sight."""
         tracks = self.sightings["track"]
-        gaps = np.diff(self.sightings["time"])
-        is_away = (gaps > OUT_OF_SIGHT) & (tracks[1:] == tracks[:-1])
-        absent = np.bincount(tracks[1:][is_away], gaps[is_away], len(self))
-        return np.asarray(self.tracks["end"] - self.tracks["start"] - absent)
+        times = self.sightings["time"]
+        is_last = np.append(tracks[1:] != tracks[:-1], True)[: len(tracks)]
+        lasts = np.flatnonzero(is_last | (np.diff(times, append=0) > OUT_OF_SIGHT))
+        firsts = np.append(0, lasts + 1)[:-1]
+        ends = np.where(is_last[lasts], self.tracks["end"][tracks[lasts]], times[lasts])
+        return {"track": tracks[firsts], "start": times[firsts], "end": ends}
 
     @cached_property
     def _track_offsets(self) -> Array:

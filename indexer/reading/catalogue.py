@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from shotseek.common.arrays import Array
+from shotseek.common.stretches import GROUP_SPACING, Stretches
 from shotseek.indexer.storage.tables import Table, length, stack
 
 NUMBERS = np.empty(0, np.int32)
@@ -24,8 +25,6 @@ KEYFRAMES: Table = {
 """The two tables without rows, which gives their columns and types."""
 KEYFRAME_LAG = 0.5
 """The usual seconds from a change in the picture to the keyframe that shows it."""
-SHOT_SPACING = 1e6
-"""The seconds given to each shot, when all are laid end to end to be searched at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +37,8 @@ class Units:
     """(units,) seconds."""
     boxes: Array | None = None
     """(units, 4) in shares of the picture's longer side, if a unit is a part of a picture."""
+    spans: Array | None = None
+    """(units, 2): the seconds for which each stands. Without them, that is its whole shot."""
 
     def __len__(self) -> int:
         return len(self.times)
@@ -94,7 +95,11 @@ class Catalogue:
 
     @cached_property
     def keyframe_units(self) -> Units:
-        return Units(np.searchsorted(self.keyframes["shot"], np.arange(self.shot_count + 1)), self.keyframes["time"])
+        return Units(
+            np.searchsorted(self.keyframes["shot"], np.arange(self.shot_count + 1)),
+            self.keyframes["time"],
+            spans=self.keyframe_spans,
+        )
 
     def keyframe_near(self, shot: int, time: float) -> int:
         own = self.keyframe_units.of_shot(shot)
@@ -111,11 +116,12 @@ class Catalogue:
         spans[1:, 0][is_same_shot] = spans[:-1, 1][is_same_shot] = edges[is_same_shot]
         return spans
 
-    def keyframes_within(self, shots: Array, starts: Array, ends: Array) -> Array:
-        """(keyframes,) bool: those that stand for any moment of these stretches, each of which lies in one shot."""
-        spans = self.keyframe_spans + SHOT_SPACING * self.keyframes["shot"][:, None]
-        firsts = spans[:, 1].searchsorted(starts + SHOT_SPACING * shots)
-        stops = spans[:, 0].searchsorted(ends + SHOT_SPACING * shots, "right")
+    def keyframes_within(self, stretches: Stretches) -> Array:
+        """(keyframes,) bool: those that stand for any moment of these stretches, whose groups are shots."""
+        shots, starts, ends = stretches
+        spans = self.keyframe_spans + GROUP_SPACING * self.keyframes["shot"][:, None]
+        firsts = spans[:, 1].searchsorted(starts + GROUP_SPACING * shots)
+        stops = spans[:, 0].searchsorted(ends + GROUP_SPACING * shots, "right")
         steps = np.bincount(firsts, minlength=len(spans) + 1) - np.bincount(stops, minlength=len(spans) + 1)
         return np.asarray(steps.cumsum()[:-1] > 0)
 

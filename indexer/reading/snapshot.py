@@ -1,6 +1,6 @@
 """An index as one manifest describes it, open for reading. Later writes do not change what it shows."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from shotseek.indexer.storage.folders import map_tables
 from shotseek.indexer.storage.inverted_files import InvertedFile, map_inverted_files
 from shotseek.indexer.storage.manifest import Manifest, Source, evidence_parts
 from shotseek.indexer.storage.manifest_file import read_manifest
+from shotseek.indexer.storage.places import paths_under
 from shotseek.indexer.storage.store import Store
 from shotseek.indexer.storage.tables import Table
 
@@ -103,6 +104,18 @@ class Snapshot:
 
     def source_of(self, shot: int) -> Source:
         return self.sources[self.catalogue.shots["stem"][shot].decode()]
+
+    def sources_within(self, places: Sequence[Path]) -> list[Source]:
+        """Those at or under these files and folders. With no places, all."""
+        sources = list(self.sources.values())
+        paths = {path for place in places for path in paths_under((each.path for each in sources), place)}
+        return [source for source in sources if source.path in paths] if places else sources
+
+    def shots_of(self, sources: Sequence[Source]) -> Array:
+        """(shots,) bool."""
+        if len(sources) == len(self.sources):
+            return np.ones(self.catalogue.shot_count, bool)
+        return np.isin(self.catalogue.shots["stem"], [source.stem.encode() for source in sources])
 
     def thumbnails(self, keyframes: ArrayLike) -> list[bytes]:
         structure = StoredRows(self.store, self.parts, self._first_keyframes)

@@ -41,6 +41,8 @@ class Quote:
     """A stretch of one track's plain text, with True for the pieces that match."""
     time: float | None
     """When the match is said. None if nothing in the speech matches."""
+    end: float | None = None
+    """When it has been said."""
     is_transcribed: bool = False
     """Whether a machine has written it down, and not a subtitler."""
 

@@ -11,6 +11,8 @@ from shotseek.indexer.text.words import Term, composed, terms
 
 SNIPPET_LENGTH = 160
 """Characters: two lines under a thumbnail."""
+WORD_SECONDS = 0.8
+"""How long a word is taken to last, where only its start is known."""
 
 
 class _Occurrence(NamedTuple):
@@ -30,9 +32,11 @@ def quote(tracks: Sequence[Track], wanted: Sequence[Phrase]) -> Quote:
     track, found = max(candidates, key=lambda candidate: _merit(candidate[1]))
     if not found:
         return Quote(_snippet(speech_of(track), [], 0), None)
-    focus = _closest_together(found)
+    focus, focus_end = _closest_together(found)
     cue_ends = list(accumulate(len(cue.text) + 1 for cue in track))
-    return Quote(_snippet(speech_of(track), found, focus), track[bisect_right(cue_ends, focus)].start)
+    first, last = (track[bisect_right(cue_ends, place)] for place in (focus, focus_end - 1))
+    end = last.end if last.end > last.start else last.start + WORD_SECONDS
+    return Quote(_snippet(speech_of(track), found, focus), first.start, end)
 
 
 def _occurrences(text: str, wanted: Sequence[Phrase]) -> list[_Occurrence]:
@@ -56,8 +60,8 @@ def _merit(found: list[_Occurrence]) -> tuple[int, int]:
     return len({each.phrase for each in found}), len({each.phrase for each in found if each.is_exact})
 
 
-def _closest_together(found: list[_Occurrence]) -> int:
-    """Where the shortest stretch begins that holds every phrase that occurs, in its exact form if that does."""
+def _closest_together(found: list[_Occurrence]) -> tuple[int, int]:
+    """The ends of the shortest stretch that holds every phrase that occurs, in its exact form if that does."""
     exact = {each.phrase for each in found if each.is_exact}
     best = [each for each in found if each.is_exact or each.phrase not in exact]
     count = len({each.phrase for each in best})
@@ -66,8 +70,8 @@ def _closest_together(found: list[_Occurrence]) -> int:
     for each in best:
         latest[each.phrase] = each.start
         if len(latest) == count:
-            stretches.append((each.start - min(latest.values()), min(latest.values())))
-    return min(stretches)[1]
+            stretches.append((each.start - min(latest.values()), min(latest.values()), each.end))
+    return min(stretches)[1:]
 
 
 def _snippet(text: str, found: list[_Occurrence], focus: int) -> list[tuple[str, bool]]:

@@ -7,12 +7,11 @@ from itertools import chain, takewhile
 import cv2
 import numpy as np
 
-from shotseek.common.arrays import Array, Picture, unit
+from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.indexer.media.discovery import is_still
+from shotseek.features.glance import glance
 from shotseek.indexer.media.probing import Video, probe, probe_quickly
-from shotseek.indexer.media.suffixes import VIDEO_SUFFIXES
 from shotseek.indexer.media.video import frames_on_screen
 from shotseek.indexer.structure.takes import Sample, Take, read_takes
 from shotseek.search.examples.loading import load_example
@@ -27,8 +26,8 @@ ACTION_STEP = 0.8
 MOST_ACTION_FRAMES = 8
 MOST_VIEWS = 4
 """Of a person or thing, from one clip."""
-GLANCE_SIDE = 24
-"""Pixels a side at which two views of a target are compared."""
+SMALLEST_FOLLOWED = 8
+"""Pixels of a sample."""
 STILL_FOLLOWED = 0.4
 """If the box's content correlates less than this with what it held a sample before, the target is lost."""
 SAME_VIEW = 0.9
@@ -37,9 +36,9 @@ SAME_VIEW = 0.9
 
 def action_frames(example: Example) -> list[Picture]:
     """Evenly spread over a clip, which a video without a time is as a whole. A single picture is its own one frame."""
-    if example.end is None and (example.time is not None or example.source.suffix.lower() not in VIDEO_SUFFIXES):
+    if example.video is None or (example.end is None and example.time is not None):
         return [load_example(example).picture]
-    video = probe(example.source) if example.end is None else probe_quickly(example.source)
+    video = probe(example.video) if example.end is None else probe_quickly(example.video)
     takes = _takes(video, example.time or 0, example.end or video.duration)
     samples = list(chain.from_iterable(take.samples for take in takes))
     count = int(np.clip(round((samples[-1].time - samples[0].time) / ACTION_STEP), 1, MOST_ACTION_FRAMES))
@@ -51,14 +50,16 @@ def later_views(example: Example, box: Box | None) -> list[Example]:
 
     `box` is the target in the first frame. It is followed for as long as it can be, and marked in each.
     """
-    if example.end is None or is_still(example.source):
+    if example.end is None or example.video is None:
         return []
-    video = probe_quickly(example.source)
+    video = probe_quickly(example.video)
     samples = _first_shot(_takes(video, example.time or 0, example.end))
     height, width = samples[0].grey.shape
     scale = width / video.width
     boxes = list(_followed(samples, box.scaled(scale))) if box else [Box(0, 0, width, height)] * len(samples)
-    chosen = _most_different(np.array([_glance(sample, place) for sample, place in zip(samples, boxes, strict=False)]))
+    chosen = _most_different(
+        np.array([glance(sample.grey, place) for sample, place in zip(samples, boxes, strict=False)])
+    )
     return [Example(example.source, samples[at].time, box=box and boxes[at].scaled(1 / scale)) for at in chosen]
 
 
@@ -84,26 +85,18 @@ def _first_shot(takes: Iterator[Take]) -> list[Sample]:
 def _followed(samples: Sequence[Sample], box: Box) -> Iterator[Box]:
     """The box in each sample, from the first until the target is lost."""
     yield box
-    if min(box.w, box.h) < GLANCE_SIDE / 3:
+    if min(box.w, box.h) < SMALLEST_FOLLOWED:
         return
     tracker = cv2.TrackerCSRT.create()
     tracker.init(samples[0].picture, [round(side) for side in box])
-    before = _glance(samples[0], box)
+    before = glance(samples[0].grey, box)
     for sample in samples[1:]:
         is_found, found = tracker.update(sample.picture)
-        now = _glance(sample, Box(*found))
+        now = glance(sample.grey, Box(*found))
         if not is_found or now @ before < STILL_FOLLOWED:
             return
         yield Box(*found)
         before = now
-
-
-def _glance(sample: Sample, box: Box) -> Array:
-    """The box's grey levels as a short vector, without their mean and at length 1."""
-    x, y, w, h = box
-    crop = cv2.getRectSubPix(sample.grey, (max(1, round(w)), max(1, round(h))), (x + w / 2, y + h / 2))
-    levels = cv2.resize(crop, (GLANCE_SIDE, GLANCE_SIDE), interpolation=cv2.INTER_AREA).ravel()
-    return unit(levels - levels.mean())
 
 
 def _most_different(glances: Array) -> list[int]:

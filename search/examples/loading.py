@@ -11,8 +11,6 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
 from shotseek.features.pictures import picture_size, read_layers, shrink
 from shotseek.features.region import Region
-from shotseek.indexer.media.discovery import is_still
-from shotseek.indexer.media.suffixes import VIDEO_SUFFIXES
 from shotseek.indexer.media.video import frame_at
 from shotseek.search.examples import masks
 from shotseek.search.topics.topic import Example
@@ -88,13 +86,13 @@ class _Source:
 
 
 def _open(example: Example) -> _Source:
-    path = example.source
-    if example.time is not None and not is_still(path):
-        frame = frame_at(path, example.time)
+    video = example.video
+    if video is not None and example.time is not None:
+        frame = frame_at(video, example.time)
         return _Source(example, (frame.shape[1], frame.shape[0]), frame)
-    if path.suffix.lower() in VIDEO_SUFFIXES and path.is_file():
-        raise ShotseekError(f"{path} is a video. Say which moment to use, as in {path.name}@12.5.")
-    return _Source(example, picture_size(path), None)
+    if video is not None and video.is_file():
+        raise ShotseekError(f"{video} is a video. Say which moment to use, as in {video.name}@12.5.")
+    return _Source(example, picture_size(example.source), None)
 
 
 def _given_mask(example: Example, width: int, height: int) -> Array | None:

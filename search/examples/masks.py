@@ -14,6 +14,7 @@ import numpy as np
 from shotseek.common.arrays import Array, Picture
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
+from shotseek.features.in_memory import InMemory
 from shotseek.features.pictures import fitted, read_layers, shrink
 
 MAX_SIDE = 4096
@@ -41,7 +42,7 @@ INSPECTION_SIDE = 800
 """The longer side, in pixels, at which a picture is inspected for a backdrop."""
 
 
-def box_mask(box: Box, width: int, height: int, source: Path) -> Array:
+def box_mask(box: Box, width: int, height: int, source: Path | InMemory) -> Array:
     """The part of the box that is inside the picture."""
     mask = np.zeros(fitted(width, height, MAX_SIDE)[::-1], bool)
     x, y, w, h = Box(*box).scaled(mask.shape[1] / width)
@@ -55,7 +56,7 @@ def box_mask(box: Box, width: int, height: int, source: Path) -> Array:
     return mask
 
 
-def polygon_mask(vertices: Sequence[tuple[float, float]], width: int, height: int, source: Path) -> Array:
+def polygon_mask(vertices: Sequence[tuple[float, float]], width: int, height: int, source: Path | InMemory) -> Array:
     """The part of the polygon, given by its (x, y) vertices, that is inside the picture."""
     mask = np.zeros(fitted(width, height, MAX_SIDE)[::-1], np.uint8)
     points = np.array(vertices, float) * mask.shape[1] / width
@@ -70,7 +71,7 @@ def polygon_mask(vertices: Sequence[tuple[float, float]], width: int, height: in
     return mask.view(bool)
 
 
-def file_mask(path: Path, width: int, height: int) -> Array:
+def file_mask(path: Path | InMemory, width: int, height: int) -> Array:
     """Read a mask: whatever is over half as bright as its brightest pixel, or else is painted on a clear layer."""
     picture, opacity, (mask_width, mask_height), _ = read_layers(path, MAX_SIDE)
     aspect_error = abs(mask_width * height / (mask_height * width) - 1)

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from shotseek.common.arrays import Array
+from shotseek.common.stretches import Stretches
 from shotseek.indexer.people.tracks import face_tracks
 from shotseek.indexer.reading.snapshot import Snapshot
-from shotseek.indexer.storage.tables import select
 from shotseek.search.scoring.evidence import Moment
-from shotseek.search.scoring.fusion import Fusion
+from shotseek.search.scoring.fusion import Fusion, Witness
+from shotseek.search.scoring.presence import stretches_on_screen
 from shotseek.search.topics.topic import TopicType
 
 NEIGHBOUR_WEIGHT = 0.5
@@ -18,8 +19,6 @@ FLOOR = 0.02
 """Added to each target's score, so that one that is missed lowers a compound score and does not erase it."""
 SAME_MOMENT = 1.0
 """Seconds. Faces and keyframes are described at different times, and a box still holds for about this long."""
-SAME_FACE = 0.15
-"""A face whose similarity is within this of its shot's best is taken for the same person."""
 TURNED_AWAY = 1.0
 """Seconds before and after their face's track for which a person still counts as there. Actions hide faces."""
 
@@ -38,35 +37,43 @@ def joined(index: Snapshot, fusions: Sequence[Fusion]) -> Array:
 
 
 def keyframes_with_people(fusions: Sequence[Fusion]) -> Array | None:
-    """(keyframes,) bool: those at which each of these targets that is found by its face may be on screen.
-
-    In each shot, that is while a face is there that matches nearly as well as the shot's best. None if there is no
-    such target.
-    """
+    """(keyframes,) bool: those at which each target that is found by its face may be on screen. None if none is."""
     masks = []
     for fusion in fusions:
-        catalogue = fusion.index.catalogue
-        tracks = face_tracks(fusion.index)
-        for matches in fusion.evidence[tracks.channel].matches if tracks.channel in fusion.evidence else ():
-            shots = tracks.tracks["shot"][tracks.faces["track"]]
-            best = fusion.evidence[tracks.channel].scores[0, shots]
-            theirs = select(tracks.tracks, np.unique(tracks.faces["track"][matches.scores >= best - SAME_FACE]))
-            masks.append(
-                catalogue.keyframes_within(theirs["shot"], theirs["start"] - TURNED_AWAY, theirs["end"] + TURNED_AWAY)
-            )
+        index = fusion.index
+        if by_face := fusion.evidence.get(face_tracks(index).channel):
+            shots, starts, ends = stretches_on_screen(by_face, np.arange(index.catalogue.shot_count), index)
+            masks.append(index.catalogue.keyframes_within(Stretches(shots, starts - TURNED_AWAY, ends + TURNED_AWAY)))
     return np.all(masks, axis=0) if masks else None
 
 
-def joint_moments(fusions: Sequence[Fusion], shots: Sequence[int]) -> Iterator[Moment | None]:
+def joint_moments(by_target: Sequence[list[Witness]], shots: Sequence[int]) -> Iterator[Moment | None]:
     """For each shot, the first target's moment that best shows the others too, with the boxes of all that it shows."""
-    if len(fusions) == 1:
-        yield from fusions[0].moments(shots)
+    if len(by_target) == 1:
+        yield from (moment for _, moment in by_target[0])
         return
-    by_shot = zip(*(fusion.witnesses(shots) for fusion in fusions), strict=True)
-    for shot, ((first, best_moment), *others) in zip(shots, by_shot, strict=True):
+    for shot, (first, best_moment), *others in zip(shots, *by_target, strict=True):
         of_others = [evidence.good_moments(shot) for evidence, _ in others]
         offers = [_with_others(moment, share, of_others) for moment, share in first.good_moments(shot)]
         yield max(offers, key=lambda offer: offer[1])[0] if offers else best_moment
+
+
+def joint_spans(by_target: Sequence[Array]) -> Array:
+    """(n, 2): when all targets are on screen, from each one's own spans. Where they never are, the first one's."""
+    together = np.column_stack([np.max(by_target, axis=0)[:, 0], np.min(by_target, axis=0)[:, 1]])
+    return np.where(together[:, :1] < together[:, 1:], together, by_target[0])
+
+
+def moment_within(span: Array, moment: Moment, others: Sequence[Witness], shot: int) -> Moment:
+    """The moment, or if the targets are not yet or no longer together then, another target's in their `span`.
+
+    Only a few frames of a face are described, and none of them need lie there.
+    """
+    start, end = span
+    if start <= moment.time <= end:
+        return moment
+    offers = [offer for evidence, _ in others for offer in evidence.good_moments(shot) if start <= offer[0].time <= end]
+    return max(offers, key=lambda offer: offer[1])[0] if offers else moment
 
 
 def _with_others(moment: Moment, worth: float, of_others: list[list[tuple[Moment, float]]]) -> tuple[Moment, float]:

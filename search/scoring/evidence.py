@@ -60,6 +60,13 @@ class Evidence:
             moments[place] = Moment(time, self.matches[example].instances(unit))
         return moments
 
+    def instance_scores(self, shot: int) -> list[float]:
+        """The score of each instance at the shot's best moment, which it must have."""
+        matches = self.matches[int(np.nanargmax(self.scores[:, shot]))]
+        own = matches.units.of_shot(shot)
+        unit = own.start + int(np.nanargmax(matches.scores[own]))
+        return [float(matches.scores[unit]), *(score for _, score in matches.further.get(unit, ()))]
+
     def good_moments(self, shot: int) -> list[tuple[Moment, float]]:
         """Wherever a shot matches nearly as well as at its best, with the score as a share of the best."""
         best = np.fmax.reduce(self.scores[:, shot], initial=0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,10 @@ LEADERS = 3
 """A channel's confidence is how far its best so many shots stand out."""
 CONFIDENT_PRIORITY = 2
 """More than any share of a score, so that a confident channel is the one to say where a shot matched."""
+
+
+Witness: TypeAlias = tuple[Evidence, Moment | None]
+"""The channel that says where a shot matched, and its match."""
 
 
 class Term(NamedTuple):
@@ -84,7 +88,7 @@ class Fusion:
         """Each shot's best match, by its witness."""
         return (moment for _, moment in self.witnesses(shots))
 
-    def witnesses(self, shots: Sequence[int]) -> list[tuple[Evidence, Moment | None]]:
+    def witnesses(self, shots: Sequence[int]) -> list[Witness]:
         """For each shot, the channel that is confident or else gave most, among those with a box, and its match."""
         numbers = np.array(shots, int)
         shares = self.shares
@@ -93,7 +97,7 @@ class Fusion:
             [shares[each.channel.name][numbers] + CONFIDENT_PRIORITY * each.confident[numbers] for each in evidence]
         )
         by_priority = np.argsort(-priorities, axis=0)
-        found: list[tuple[Evidence, Moment | None]] = [(evidence[channel], None) for channel in by_priority[0]]
+        found: list[Witness] = [(evidence[channel], None) for channel in by_priority[0]]
         is_placed = np.zeros(len(numbers), bool)
         # Each round asks the next channel, and only about the shots that have no box yet.
         for channels in by_priority:

@@ -8,12 +8,9 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.files import replacing
 from shotseek.common.text import decode, quoted, read_bytes, read_text
 from shotseek.common.xml import is_xml, parse_xml
-from shotseek.search.topics.paths import parse_example
 from shotseek.search.topics.toml import toml_text, toml_topics
 from shotseek.search.topics.topic import Topic
 from shotseek.search.topics.trecvid import xml_topics
-
-__all__ = ["append_topic", "parse_example", "read_topics"]
 
 MAX_MEGABYTES = 20
 """The largest topic file that is read: over a thousand times one year's TRECVID topics."""

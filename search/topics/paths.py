@@ -1,53 +1,17 @@
 """Finding the files that a topic names, which may have been typed on another system."""
 
-import math
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import folded, quoted
+from shotseek.search.topics.moments import split_times
 from shotseek.search.topics.topic import Example
 
 MAX_PATH_LENGTH = 1024
 """The most characters in a path. This is macOS's limit, the lowest among the supported systems."""
-
-_TIME = r"(?:\d{1,6}:){0,2}(?:-?\d+(?:[.,]\d*)?|\.\d+)"
-_MOMENT = re.compile(rf"(.+)@\s*({_TIME})s?(?:\s*[-–]\s*({_TIME})s?)?", re.DOTALL)
-"""`VIDEO@TIME` or `VIDEO@START-END`. Its groups are the file and the one or two times."""
-
-
-def parse_example(text: str) -> Example:
-    """The example in `IMAGE`, `VIDEO@TIME` or `VIDEO@START-END`, where a time is seconds or H:MM:SS.
-
-    If a file exists under the whole text, the @ is taken as part of its name.
-    """
-    return _example(text, Path)
-
-
-def _example(text: str, find_file: Callable[[str], Path]) -> Example:
-    whole = find_file(text)
-    match = _MOMENT.fullmatch(text)
-    if not match or os.path.lexists(whole):
-        return Example(whole)
-    name, start, end = match.groups()
-    example = Example(find_file(name), _seconds(start, text), end=_seconds(end, text) if end else None)
-    if example.end is not None and example.end <= (example.time or 0):
-        raise ShotseekError(f"{quoted(text)} does not end after it starts; write a clip as in a.mp4@3.5-6")
-    return example
-
-
-def _seconds(time: str, text: str) -> float:
-    *hours_and_minutes, written_seconds = time.split(":")
-    minutes = 0
-    for part in hours_and_minutes:
-        minutes = 60 * minutes + int(part)
-    seconds = float(written_seconds.replace(",", "."))
-    if not 0 <= seconds < math.inf:
-        raise ShotseekError(f"{quoted(text)} names no moment of a video; give seconds from its start, as in a.mp4@3.5")
-    return 60 * minutes + seconds
 
 
 class Finder:
@@ -58,8 +22,9 @@ class Finder:
         self._listings: dict[Path, dict[str, list[str]]] = {}
 
     def example(self, text: str) -> Example:
-        """As `parse_example`, with the file resolved by `file`."""
-        return _example(text, self.file)
+        """Of `IMAGE`, `VIDEO@TIME` or `VIDEO@START-END`, with the file resolved by `file`."""
+        file, time, end = split_times(text, self.file)
+        return Example(file, time, end=end)
 
     def file(self, text: str) -> Path:
         """The file that `text` means or, if there is none, the place where it should be."""

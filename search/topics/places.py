@@ -9,13 +9,14 @@ from shotseek.indexer.media.suffixes import STILL_SUFFIXES, VIDEO_SUFFIXES
 from shotseek.search.topics.paths import Finder
 from shotseek.search.topics.topic import Example
 
-_STEM_AND_ROLE = re.compile(r"(.*?)(?:[._ -](src|mask))?", re.DOTALL)
+_STEM_AND_ROLE = re.compile(r"(.*?)(?:[._ -](src|mask))?", re.DOTALL | re.IGNORECASE)
 """Splits `a.mask` into the stem that a picture and its mask share, and the role: "src", "mask" or None."""
 
 
 def place_examples(name: str, finder: Finder, places: Path | None) -> tuple[Example, ...]:
-    """The pictures in the folder `name`. The mask of `a.jpg` or `a.src.bmp` is `a.mask.png` or the like."""
-    return next(filter(None, map(_pictures_in, _folders(name, finder, places, "locations"))), ())
+    """The pictures in the folder `name`."""
+    found = next(filter(None, map(pictures_in, _folders(name, finder, places, "locations"))), [])
+    return tuple(example for _, example in found)
 
 
 def action_examples(name: str, finder: Finder, places: Path | None) -> tuple[Example, ...]:
@@ -37,16 +38,17 @@ def _clips_in(folder: Path) -> tuple[Example, ...]:
     return tuple(Example(file) for file in files if file.suffix.lower() in VIDEO_SUFFIXES and not is_hidden(file))
 
 
-def _pictures_in(folder: Path) -> tuple[Example, ...]:
+def pictures_in(folder: Path) -> list[tuple[str, Example]]:
+    """Each with its stem. The mask of `a.jpg` or `a.src.bmp`, whose stem is `a`, is `a.mask.png` or the like."""
     pictures = []
     masks = {}
     for file in sorted(folder.iterdir()):
-        match = _STEM_AND_ROLE.fullmatch(file.stem.casefold())
+        match = _STEM_AND_ROLE.fullmatch(file.stem)
         if not match or file.suffix.lower() not in STILL_SUFFIXES or is_hidden(file):
             continue
         stem, role = match.groups()
-        if role == "mask":
-            masks[stem] = file
+        if role and role.lower() == "mask":
+            masks[stem.casefold()] = file
         else:
             pictures.append((stem, file))
-    return tuple(Example(file, mask=masks.get(stem)) for stem, file in pictures)
+    return [(stem, Example(file, mask=masks.get(stem.casefold()))) for stem, file in pictures]

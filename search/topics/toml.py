@@ -10,6 +10,7 @@ import tomli_w
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
 from shotseek.common.text import quoted
+from shotseek.features.in_memory import InMemory
 from shotseek.search.topics.fields import topic_number, within
 from shotseek.search.topics.paths import Finder
 from shotseek.search.topics.topic import Example, Target, Topic, TopicType, topic_type
@@ -176,7 +177,9 @@ def _numbers(value: object, count: int, form: str) -> list[float]:
 
 
 def _example_table(example: Example, folder: Path) -> Table:
-    def name(file: Path) -> str:
+    def name(file: Path | InMemory) -> str:
+        if isinstance(file, InMemory):
+            raise ShotseekError("a topic file cannot hold a picture from memory: save it, and give its path")
         file = file.absolute()
         return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
 

@@ -5,7 +5,7 @@ import pytest
 
 from shotseek.common.boxes import Box
 from shotseek.common.errors import ShotseekError
-from shotseek.search.topics.files import append_topic, parse_example, read_topics
+from shotseek.search.topics.files import append_topic, read_topics
 from shotseek.search.topics.topic import Example, Target, Topic, TopicType
 
 
@@ -128,12 +128,12 @@ def test_an_action_is_its_folder_of_clips_or_else_its_name(tmp_path):
 
 @pytest.mark.parametrize("written", ["62-64.5", "1:02-1:04.5", "62s - 64,5s", "0:01:02–64.5"])
 def test_clips_as_people_type_them(written):
-    assert parse_example(f"a-b.mp4@{written}") == Example(Path("a-b.mp4"), 62, end=64.5)
+    assert Example(f"a-b.mp4@{written}") == Example(Path("a-b.mp4"), 62, end=64.5)
 
 
 def test_a_clip_must_end_after_it_starts():
     with pytest.raises(ShotseekError, match="does not end after"):
-        parse_example("a.mp4@5-3")
+        Example("a.mp4@5-3")
 
 
 def test_descriptions_and_clips_survive_saving(tmp_path):
@@ -151,10 +151,10 @@ def test_nists_topics_of_2017(shared, tmp_path):
 
 def test_sources(tmp_path):
     touch(tmp_path, "logo@2")
-    assert parse_example(f"{tmp_path}/logo@2") == Example(tmp_path / "logo@2")
-    assert parse_example("a@b.mp4@3.5") == Example(Path("a@b.mp4"), 3.5)
-    assert parse_example("a.mp4@1:02:03.5") == Example(Path("a.mp4"), 3723.5)
-    assert parse_example("logo@2x.png") == Example(Path("logo@2x.png"))
+    assert Example(f"{tmp_path}/logo@2") == Example(tmp_path / "logo@2")
+    assert Example("a@b.mp4@3.5") == Example(Path("a@b.mp4"), 3.5)
+    assert Example("a.mp4@1:02:03.5") == Example(Path("a.mp4"), 3723.5)
+    assert Example("logo@2x.png") == Example(Path("logo@2x.png"))
 
 
 @pytest.mark.parametrize("seed", range(10))

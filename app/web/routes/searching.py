@@ -54,7 +54,7 @@ def search(here: Here, query: Search) -> Response:
     with collecting_notices() as notices:
         hits = query.hits(here)
     files = here.library.files_by_path()
-    shown = [{**vars(hit), "file": files[hit.path].id} for hit in hits if hit.path in files]
+    shown = [{**hit.as_dict(), "file": files[hit.path].id} for hit in hits if hit.path in files]
     used = {files[path].id: described(files[path]) for path in {hit.path for hit in hits} if path in files}
     return as_json({"hits": shown, "files": list(used.values()), "notices": notices})
 

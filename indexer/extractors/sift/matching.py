@@ -14,7 +14,7 @@ from shotseek.indexer.evidence.vocabulary import POINTS_A_WORD, learn_vocabulary
 from shotseek.indexer.extractors.sift.descriptors import EXTRACTOR, GEOMETRY, unpack_geometry
 from shotseek.indexer.extractors.sift.geometry import Pairs, further_instances, verify
 from shotseek.indexer.extractors.sift.queries import LocalQuery, query_from_example, query_from_keyframe
-from shotseek.indexer.reading.snapshot import Learned, Snapshot
+from shotseek.indexer.reading.snapshot import Learned
 from shotseek.indexer.storage.tables import Table
 
 NEIGHBOURS = 50
@@ -30,6 +30,8 @@ MATCHES = 160
 """The strongest so many of each keyframe take part."""
 COMPARED = 20
 """The thumbnails of so many keyframes, the best verified, are compared with the example."""
+WORTH_COMPARING = 6.0
+"""In a thorough search, so are all that have this score."""
 AS_ALIKE = 0.6
 """Another placing is an instance too if its pixels give at least this share of the best one's factor."""
 
@@ -55,9 +57,10 @@ class LocalMatch(IndexedChannel[Pictures | Seed]):
             examples = list(filter(None, [query_from_keyframe(query, context.index)]))
         else:
             examples = query.described(query_from_example)
-        return [self._match(example, context.index) for example in examples]
+        return [self._match(example, context) for example in examples]
 
-    def _match(self, query: LocalQuery, index: Snapshot) -> Matches:
+    def _match(self, query: LocalQuery, context: SearchContext) -> Matches:
+        index = context.index
         units = index.catalogue.keyframe_units
         scores = np.zeros(len(units))
         if index.files(self.name).learned is None or not len(query.values):
@@ -68,24 +71,27 @@ class LocalMatch(IndexedChannel[Pictures | Seed]):
         if not len(keyframes):
             return Matches(units, scores)
         scores[keyframes], maps = verify(pairs)
-        further_boxes = {}
+        others = {}
         if query.likeness is not None:
-            best = np.argsort(-scores[keyframes])[:COMPARED]
+            worth_comparing = int((scores >= WORTH_COMPARING).sum()) if context.thorough else 0
+            best = np.argsort(-scores[keyframes])[: max(COMPARED, worth_comparing)]
             placings = [[(scores[keyframes[at]], maps[at])] for at in best]
             further = further_instances(pairs.take(best), scores[keyframes[best]], maps[best], query.extent)
             for row, score, placing in further:
                 placings[row].append((score, placing))
             for at, found, thumbnail in zip(best, placings, index.thumbnails(keyframes[best]), strict=True):
-                scores[keyframes[at]], instances = _by_likeness(found, query.likeness, decode_jpeg(thumbnail))
+                own_scores, instances = _by_likeness(found, query.likeness, decode_jpeg(thumbnail))
+                scores[keyframes[at]] = own_scores[0]
                 maps[at] = instances[0]
                 if len(instances) > 1:
-                    further_boxes[int(keyframes[at])] = list(_boxes(instances[1:], query.extent))
+                    other_boxes = _boxes(instances[1:], query.extent)
+                    others[int(keyframes[at])] = list(zip(other_boxes, own_scores[1:].tolist(), strict=True))
         boxes = dict(zip(keyframes.tolist(), _boxes(maps, query.extent), strict=True))
-        return Matches(units, scores, boxes, further_boxes=further_boxes)
+        return Matches(units, scores, boxes, further=others)
 
 
-def _by_likeness(placings: list[tuple[float, Array]], likeness: Likeness, picture: Picture) -> tuple[float, Array]:
-    """The best score of a keyframe's placings once their pixels are compared, and the maps of those that are as alike.
+def _by_likeness(placings: list[tuple[float, Array]], likeness: Likeness, picture: Picture) -> tuple[Array, Array]:
+    """The scores and maps of a keyframe's best placing, once their pixels are compared, and of those as alike.
 
     On a shelf, the placing with the most matches is often a larger pack of a sister product.
     """
@@ -94,7 +100,7 @@ def _by_likeness(placings: list[tuple[float, Array]], likeness: Likeness, pictur
     scores = factors * [score for score, _ in placings]
     order = np.argsort(-scores)
     is_alike = factors[order] >= AS_ALIKE * factors[order[0]]
-    return float(scores.max()), maps[order[is_alike]]
+    return scores[order[is_alike]], maps[order[is_alike]]
 
 
 def _boxes(maps: Array, extent: Array) -> Array:
