@@ -56,7 +56,7 @@ def claims_of(name: str, fusion: Fusion, allowed: Array) -> Iterator[Claim]:
             is_verified = is_open & (evidence.scores >= VERIFIED).any(0)
             yield from _claims(name, evidence, np.flatnonzero(is_verified), probabilities, fusion)
             is_open &= ~is_verified
-    has_known_look = len(fusion.evidence) > 1 and probabilities.max() >= CONFIDENT
+    has_known_look = "patches" in fusion.evidence and probabilities.max() >= CONFIDENT
     possible = np.flatnonzero(is_open & (probabilities >= (POSSIBLE if has_known_look else LIKELY)))
     witnesses = fusion.witnesses(possible.tolist())
     for evidence in fusion.evidence.values():

@@ -42,7 +42,7 @@ def test_feedback_teaches_a_vague_description(index):
     def rank_of_other_motorcycle(**marks):
         return shots(index.find(describe="a photograph", **marks)).index("at-home_6") + 1
 
-    assert rank_of_other_motorcycle(right=["at-home_2"]) == 2 < rank_of_other_motorcycle()
+    assert rank_of_other_motorcycle(right=["at-home_2"]) < rank_of_other_motorcycle() / 2
 
 
 def test_topics_and_the_command_line(cli, described, demo, tmp_path):

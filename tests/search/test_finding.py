@@ -100,7 +100,8 @@ def test_an_action_topic_is_refused_and_the_others_run(cli, demo, example, tmp_p
     )
     done = cli("search", tmp_path / "topics.xml", "--out", tmp_path / "run", "--index", demo.index, status=1)
     assert "Topic 1 was not run" in done.stderr
-    assert "drinking" in done.stderr
+    assert "Topic 1 was not run" in done.stderr
+    assert "index --add descriptions" in done.stderr
     assert {line.split()[0] for line in (tmp_path / "run").read_text().splitlines()} == {"2"}
 
 

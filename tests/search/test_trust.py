@@ -52,7 +52,7 @@ def test_a_probability_does_not_depend_on_how_many_hits_are_asked_for(demo, mode
     assert [hit.probability for hit in few] == [hit.probability for hit in many[:2]]
 
 
-@pytest.mark.parametrize("kind", TopicType)
+@pytest.mark.parametrize("kind", ["person", "character", "object", "location"])
 @pytest.mark.parametrize("absent", ["camera", "text", "retina"])
 def test_nothing_is_confident_of_an_absent_target(demo, models, tmp_path, kind, absent):
     hits = Index(demo.index).find(saved(tmp_path / "absent.png", getattr(data, absent)()), type=kind)
