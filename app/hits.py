@@ -1,12 +1,13 @@
 """A search's hits as a list that a notebook can show and tabulate."""
 
 import base64
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, SupportsIndex, overload
 
 from shotseek.common.errors import ShotseekError
 from shotseek.drawing.contact_sheets import hit_sheet
 from shotseek.features.pictures import encode_jpeg
+from shotseek.search.engine import Answer
 from shotseek.search.results import Hit
 from shotseek.search.session import Session
 
@@ -16,8 +17,12 @@ JPEG_QUALITY = 85
 
 
 class Hits(list[Hit]):
-    def __init__(self, hits: Iterable[Hit], session: Session) -> None:
-        super().__init__(hits)
+    """Its `types` and `ruled_out` are the `Answer`'s."""
+
+    def __init__(self, answer: Answer, session: Session) -> None:
+        super().__init__(answer.hits)
+        self.types = answer.types
+        self.ruled_out = answer.ruled_out
         self._session = session
 
     @overload
@@ -26,7 +31,7 @@ class Hits(list[Hit]):
     def __getitem__(self, place: slice, /) -> "Hits": ...
     def __getitem__(self, place: SupportsIndex | slice, /) -> "Hit | Hits":
         if isinstance(place, slice):
-            return Hits(super().__getitem__(place), self._session)
+            return Hits(Answer(super().__getitem__(place), self.types, self.ruled_out), self._session)
         return super().__getitem__(place)
 
     def __reduce__(self) -> tuple[Any, ...]:

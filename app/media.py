@@ -12,7 +12,16 @@ from shotseek.records import Shot
 from shotseek.search.examples.loading import load_example, read_example
 from shotseek.search.topics.topic import Example
 
-__all__ = ["clip_span", "example_jpeg", "example_size", "marked_jpeg", "plays_in_browser", "write_clip", "write_frame"]
+__all__ = [
+    "clip_span",
+    "example_jpeg",
+    "example_size",
+    "marked_jpeg",
+    "plays_in_browser",
+    "target_jpeg",
+    "write_clip",
+    "write_frame",
+]
 
 LONGEST_CLIP = 60
 """The most seconds in one clip. The user waits while it is encoded, and a shot may last hours."""
@@ -45,6 +54,13 @@ def marked_jpeg(example: Example, max_side: int) -> bytes:
         edges, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
         cv2.drawContours(picture, edges, -1, OUTLINE_COLOUR, 2, cv2.LINE_AA)
     return encode_jpeg(picture, JPEG_QUALITY)
+
+
+def target_jpeg(example: Example, max_side: int) -> bytes:
+    """The part of the example that is marked."""
+    region = load_example(example)
+    x, y, width, height = map(int, region.box)
+    return encode_jpeg(shrink(region.picture[y : y + height, x : x + width], max_side), JPEG_QUALITY)
 
 
 def write_frame(example: Example, out: Path) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from shotseek.common.boxes import Box
 from shotseek.indexer.extractors.speech import is_transcribed
@@ -34,6 +35,7 @@ class File:
     """What was wrong with a file that was indexed as far as it decodes."""
     transcribed: bool = False
     """Whether it has a machine-made transcript, for want of subtitles."""
+    frame_rate: float | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,19 @@ class Person:
     """The track with the best face."""
     minor: bool = False
     """Whether they are unnamed, and seen only once and briefly, or never clearly. Such people are listed last."""
+    hidden: bool = False
+    """Whether the user has said that this is no face."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """That the person of `track` and the `person` are one, or that this one `track` is not the `person`'s."""
+
+    kind: Literal["merge", "doubt"]
+    person: Person
+    track: str
+    other: Person | None = None
+    """For a merge, the person of `track`."""
 
 
 @dataclass(frozen=True)
@@ -137,4 +152,5 @@ def file_record(source: Source, shots: int) -> File:
         subtitles=has_subtitles(source),
         damage=source.damage,
         transcribed=is_transcribed(source),
+        frame_rate=source.frame_rate or None,
     )

@@ -1,6 +1,7 @@
 """Running a topic: its targets' rankings, joined with each other and with its words, as hits."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from shotseek.search.scoring.fusion import Fusion
 from shotseek.search.scoring.probability import CONFIDENT, estimate, falling
 from shotseek.search.session import State
 from shotseek.search.systems import SYSTEMS
-from shotseek.search.topics.topic import Target, Topic
+from shotseek.search.topics.topic import Target, Topic, TopicType
 
 TOPIC_TEXT_WEIGHT = 0.1
 """As a share of the best visual score: the words of a topic's text settle near ties, and outweigh no clear match."""
@@ -29,14 +30,22 @@ SMOOTHED_HITS = 200
 EPSILON = 1e-6
 
 
-def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
-    allowed = options.allowed_shots(state)
+class Answer(NamedTuple):
+    hits: list[Hit]
+    types: list[TopicType]
+    """What each target was searched for as."""
+    ruled_out: int
+    """How many shots would be confident hits, if the words or the places to search in did not rule them out."""
+
+
+def run_topic(state: State, topic: Topic, options: Options) -> Answer:
+    allowed = options.allowed_shots(state) & state.index.shots_of(state.index.sources_within(topic.within))
     if topic.refusal:
         raise ShotseekError(topic.refusal)
     context = search_context(state, options)
     visual = tuple(name for name in options.channels if Words not in state.channels[name].accepts)
     targets = topic.targets if visual or not options.channels else ()
-    words = options.text.strip() or ("" if targets else topic.text.strip())
+    words = (options.text or topic.words).strip() or ("" if targets else topic.text.strip())
     if not targets and not words:
         raise ShotseekError("there is nothing to search for: give an example, a person, a description or words")
 
@@ -46,6 +55,7 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     elif topic.text and SYSTEMS[options.system].reads_text:
         said = _ask_in_words(state, Words(topic.text, any_word=True), context, options.channels)
         _favour_topic_text(ranking, said)
+    ruled_out = int(((ranking.probabilities >= CONFIDENT) & ~ranking.allowed).sum()) if targets else 0
     _apply_verdicts(ranking, context)
 
     candidates = np.flatnonzero(ranking.allowed)
@@ -53,7 +63,9 @@ def run_topic(state: State, topic: Topic, options: Options) -> list[Hit]:
     ranking.probabilities[shots] = falling(ranking.probabilities[shots])
     if options.confident:
         shots = shots[ranking.probabilities[shots] >= CONFIDENT]
-    return hits_of(state.index, shots[: options.top], ranking, options.looks_closely)
+    hits = hits_of(state.index, shots[: options.top], ranking, options.looks_closely)
+    places = np.argsort([target.is_described for target in targets], kind="stable").argsort()
+    return Answer(hits, [ranking.fusions[place].kind for place in places], ruled_out)
 
 
 def search_context(state: State, options: Options) -> SearchContext:

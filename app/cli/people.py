@@ -22,6 +22,7 @@ from shotseek.cli.output import print_csv, print_json, print_table, span, tell
 from shotseek.common.clock import clock
 
 if TYPE_CHECKING:
+    from shotseek.indexer.storage.journal import Edit
     from shotseek.people import People
     from shotseek.records import Appearance, Person
 
@@ -30,6 +31,7 @@ app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
 )
+Someone = Annotated[str, typer.Argument(metavar="PERSON")]
 SHEET_PEOPLE = 30
 """How many people a sheet shows when --top is not given."""
 LISTED_APPEARANCES = 4
@@ -133,15 +135,31 @@ def tracks(
 
 @app.command()
 def name(
-    person: Annotated[str, typer.Argument(metavar="PERSON")],
+    person: Someone,
     name: Annotated[str, typer.Argument(metavar="NAME")],
+    merge: Annotated[bool, typer.Option("--merge", help="If someone has that name, make the two one person.")] = False,
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:
-    """Name a person. If someone else already has that name, the two are merged."""
-    people = _people(index)
-    people.name(person, name)
-    tell(f"{name} has {len(people.tracks(name))} tracks.")
+    """Name a person."""
+    _report(_people(index).name(person, name, merge=merge))
+
+
+@app.command()
+def unname(person: Someone, index: IndexFolder = DEFAULT_INDEX, models: ModelFolder = None) -> None:
+    """Clear a person's name."""
+    _report(_people(index).unname(person))
+
+
+@app.command()
+def hide(
+    person: Someone,
+    show: Annotated[bool, typer.Option("--show", help="Bring them back.")] = False,
+    index: IndexFolder = DEFAULT_INDEX,
+    models: ModelFolder = None,
+) -> None:
+    """Leave what is no face out of the cast and of searches for faces."""
+    _report(_people(index).hide(person, hidden=not show))
 
 
 @app.command()
@@ -153,8 +171,10 @@ def merge(
     """Merge several people into one. The first name among them is kept."""
     if len(people) < 2:
         raise typer.BadParameter("give two people or more")
-    _people(index).merge(*people)
-    tell("Merged.")
+    cast = _people(index)
+    if shots := cast.together(*people):
+        tell(f"They are on screen together, as in {shots[0]}, so they may well be different people.")
+    _report(cast.merge(*people))
 
 
 @app.command()
@@ -163,9 +183,18 @@ def split(
     index: IndexFolder = DEFAULT_INDEX,
     models: ModelFolder = None,
 ) -> None:
-    """Move tracks out of their person and into one new person."""
-    _people(index).split(*tracks)
-    tell(f"Split off as {tracks[0]}.")
+    """Move tracks out of their person and into one new person, for whom any of them then stands."""
+    _report(_people(index).split(*tracks))
+
+
+@app.command()
+def undo(index: IndexFolder = DEFAULT_INDEX, models: ModelFolder = None) -> None:
+    """Take back the last edit of people. Run it again for the one before."""
+    tell(f"Undone: {_people(index).undo().what}.")
+
+
+def _report(edit: "Edit") -> None:
+    tell(f"{edit.what[0].upper()}{edit.what[1:]}. `shotseek people undo` takes that back.")
 
 
 @app.command()

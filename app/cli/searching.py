@@ -134,7 +134,9 @@ def find(
         print_csv(exports.hits_csv(hits))
     else:
         _print_hits(hits, explain)
-    if not hits and not confident:
+    if hits.ruled_out and not any(hit.confident for hit in hits):
+        tell(f"No hit is confident, but --text or --in rules out {counted(hits.ruled_out, 'shot')} that would be.")
+    elif not hits and not confident:
         tell("Nothing matches.")
     elif not any(hit.confident for hit in hits) and (confident or system == "default"):
         tell("No hit is confident: the target may not be in this index.")

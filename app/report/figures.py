@@ -1,5 +1,6 @@
 """The report's pictures, each with its caption. No caption holds a path."""
 
+import re
 from dataclasses import dataclass, replace
 
 from shotseek import Example, Index, ShotseekError, Target
@@ -9,6 +10,8 @@ from shotseek.library import Library
 from shotseek.media import marked_jpeg
 from shotseek.report.folder import Folder
 
+NAMED_BY_CONTENT = re.compile(r"[0-9a-f]{16}\.\w+")
+"""As the pictures of a topic that was saved from the web app are."""
 EXAMPLE_SIDE = 480
 """The longer side, in pixels, at which a topic's examples are shown."""
 
@@ -37,7 +40,7 @@ class Figures:
     def examples(self, target: Target) -> list[Figure]:
         """The face of the person that `target` names, if any, and then its examples with their masks."""
         figures = [self._person(target.person)] if target.person else []
-        return figures + [self._example(example) for example in target.examples]
+        return figures + [self._example(example, number) for number, example in enumerate(target.examples, 1)]
 
     def _shot(self, shot: str) -> Figure:
         try:
@@ -47,8 +50,9 @@ class Figures:
         caption = f"{found.path.name} at {clock(found.start)}" if found.end else found.path.name
         return Figure(self._folder.add(self._library.thumbnail(found)), caption)
 
-    def _example(self, example: Example) -> Figure:
-        caption = example.source.name + ("" if example.time is None else f" at {clock(example.time)}")
+    def _example(self, example: Example, number: int) -> Figure:
+        name = f"Example {number}" if NAMED_BY_CONTENT.fullmatch(example.source.name) else example.source.name
+        caption = name + ("" if example.time is None else f" at {clock(example.time)}")
         if example.end is not None:
             caption += f" to {clock(example.end)}"
         elif example.time is None and example.video:

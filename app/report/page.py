@@ -74,7 +74,9 @@ def _run_names(runs: Sequence[Path]) -> list[str]:
 
 def _check_runs_match(reviewed: Review, runs: Sequence[Path], topics: Path, figures: Figures) -> None:
     """Refuse a run that was made for other topics or on another index."""
-    described = [topic.number for topic in reviewed.topics if topic.targets or topic.text or topic.refusal]
+    described = [
+        topic.number for topic in reviewed.topics if topic.targets or topic.text or topic.words or topic.refusal
+    ]
     for position, run in enumerate(runs):
         shots = [entry.shot for number in described for entry in reviewed.answers[number][position].ranking]
         if not shots:

@@ -1,4 +1,4 @@
-"""Folders of files that last as long as the server: uploaded pictures, and converted clips."""
+"""Folders of files that last while there is room: uploaded pictures, and converted clips."""
 
 import hashlib
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
+from shotseek.common.files import replacing
 from shotseek.common.text import MEGABYTE
 
 
@@ -13,10 +14,11 @@ class Scratch:
     """A folder that holds about `megabytes`. Beyond that, the least recently used files are deleted."""
 
     def __init__(self, folder: Path, megabytes: int) -> None:
-        folder.mkdir()
+        folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self._max_bytes = megabytes * MEGABYTE
-        self._sizes: dict[str, int] = {}
+        by_age = sorted(folder.glob("[!.]*"), key=lambda file: file.stat().st_mtime)
+        self._sizes = {file.name: file.stat().st_size for file in by_age}
         """Each file's bytes, by its id, with the least recently used first."""
         self._sizes_lock = Lock()
         self._writing_lock = Lock()
@@ -24,7 +26,7 @@ class Scratch:
     def find(self, file: str) -> Path | None:
         """The path of the file with this id, if it is still here. It then counts as the most recently used."""
         with self._sizes_lock:
-            if file not in self._sizes:
+            if file not in self._sizes or not (self.folder / file).exists():
                 return None
             self._sizes[file] = self._sizes.pop(file)
             return self.folder / file
@@ -41,17 +43,14 @@ class Scratch:
             return self.find(file) or self._add(self.folder / file, write)
 
     def _add(self, path: Path, write: Callable[[Path], object]) -> Path:
-        try:
-            write(path)
-        except Exception:
-            path.unlink(missing_ok=True)
-            raise
+        with replacing(path) as draft:
+            write(draft)
         with self._sizes_lock:
             size = path.stat().st_size
             while self._sizes and sum(self._sizes.values()) + size > self._max_bytes:
                 oldest = next(iter(self._sizes))
                 del self._sizes[oldest]
-                # Windows cannot delete a clip that is being played. It goes when the server stops.
+                # Windows cannot delete a clip that is being played.
                 with suppress(PermissionError):
                     (self.folder / oldest).unlink(missing_ok=True)
             self._sizes[path.name] = size

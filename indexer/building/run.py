@@ -45,6 +45,8 @@ class Request:
     jobs: int | None = None
     scheduler: str | None = None
     device: str = "cpu"
+    reads_others: bool = True
+    """Whether indexed files outside the paths may be read, for what they lack."""
 
     def check(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -89,8 +91,7 @@ def build(store: Store, request: Request, progress: Callable[[float], None]) -> 
         )
         raise ShotseekError(f"there is no video or picture that can be read in {places}: {advice}")
     with store.writing(create=bool(request.paths)), ExitStack() as cleanup:
-        if not store.exists:  # from here on, the folder is known to be ours
-            write_manifest(store.folder, Manifest(PROFILES["plain"]))
+        _claim(store)
         run = _Run(store, request, table, progress, cleanup)
         inventory = run.take_inventory(discovery.files)
         _report_displaced(inventory.displaced)
@@ -114,6 +115,18 @@ def build(store: Store, request: Request, progress: Callable[[float], None]) -> 
         left_out=totals(left_out),
         subtitle_notices=publisher.new_notices,
     )
+
+
+def create_if_absent(store: Store) -> None:
+    """An index without files, which can be opened while the first are being indexed."""
+    if not store.exists:
+        with store.writing(create=True):
+            _claim(store)
+
+
+def _claim(store: Store) -> None:
+    if not store.exists:  # from here on, the folder is known to be ours
+        write_manifest(store.folder, Manifest(PROFILES["plain"]))
 
 
 class _Run:
@@ -141,7 +154,7 @@ class _Run:
         """Of the named files, and of the index's other files that lack something."""
         known = [*self._live.sources, *self._live.lost]
         paths = set(map(str, named))
-        others = [source for source in known if source.path not in paths]
+        others = [source for source in known if source.path not in paths and self._request.reads_others]
         if self._wanted.voids_structure(self._live) or self._wanted.voided(self._live) or not named:
             lacking = [source.file for source in others if source.file.exists()]
         else:

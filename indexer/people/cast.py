@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ class Cast:
         self.index = index
         self.tracks = face_tracks(index)
         self.verdicts = list(edits.verdicts)
-        self._edits = edits
+        self.edits = edits
         edits.link_all(index.manifest.sources)
 
     @cached_property
@@ -70,6 +71,27 @@ class Cast:
                 nearest = (self.tracks.vectors[chunk] @ self.tracks.vectors[leaders].T).argmax(axis=1)
                 people[chunk] = people[leaders[nearest]]
         return people
+
+    @cached_property
+    def is_hidden(self) -> Array:
+        """(tracks,) bool: those that the user has said are no faces."""
+        return np.isin(self.people, [person for person, verdict in enumerate(self.verdicts) if verdict.hidden])
+
+    @cached_property
+    def dismissed(self) -> list[list[int]]:
+        """The tracks of each dismissed suggestion whose faces are all in the index."""
+        found, tracks = self.locate([anchor for anchors in self.edits.dismissed for anchor in anchors])
+        track_of = dict(zip(found.tolist(), tracks.tolist(), strict=True))
+        edges = np.cumsum([0, *map(len, self.edits.dismissed)]).tolist()
+        groups = (range(first, stop) for first, stop in pairwise(edges))
+        return [[track_of[at] for at in group] for group in groups if all(at in track_of for at in group)]
+
+    def shots_together(self, people: Sequence[int]) -> Array:
+        """The numbers of the shots in which two of these people are on screen at once."""
+        pairs = self.tracks.together
+        owners = self.people[pairs]
+        is_theirs = np.isin(owners, people).all(axis=1) & (owners[:, 0] != owners[:, 1])
+        return np.unique(self.tracks.tracks["shot"][pairs[is_theirs, 0]])
 
     @cached_property
     def centres(self) -> Array:
@@ -109,12 +131,15 @@ class Cast:
         return track
 
     def person(self, label: str) -> int:
-        """By their name, or the id of any of their tracks."""
+        """By their name, the id of any of their tracks, or a name that they had."""
         if (person := self.named(label)) is not None:
             return person
-        if (track := self.find_track(label)) is None:
-            raise ShotseekError(f"the index has no person {label!r}: `shotseek people list` shows who is there")
-        return int(self.people[track])
+        if (track := self.find_track(label)) is not None:
+            return int(self.people[track])
+        for person, verdict in reversed(list(enumerate(self.verdicts))):
+            if folded(" ".join(label.split())) in map(folded, verdict.former_names):
+                return person
+        raise ShotseekError(f"the index has no person {label!r}: `shotseek people list` shows who is there")
 
     def anchor(self, track: int) -> Anchor:
         """The place of the track's best face in its footage."""
@@ -128,7 +153,7 @@ class Cast:
         if not anchors:
             return np.empty(0, int), np.empty(0, int)
         timeline = self._timeline
-        starts = [timeline.starts.get(self._edits.original(anchor.lineage), -FOOTAGE_SPACING) for anchor in anchors]
+        starts = [timeline.starts.get(self.edits.original(anchor.lineage), -FOOTAGE_SPACING) for anchor in anchors]
         wanted = np.array(starts) + [anchor.time for anchor in anchors]
         # A row for each anchor and each sighting within its reach.
         firsts, stops = np.searchsorted(timeline.moments, [wanted - ANCHOR_REACH, wanted + ANCHOR_REACH])
@@ -149,7 +174,7 @@ class Cast:
 
     @cached_property
     def _timeline(self) -> _Timeline:
-        footage = {stem: self._edits.original(source.fingerprint) for stem, source in self.index.sources.items()}
+        footage = {stem: self.edits.original(source.fingerprint) for stem, source in self.index.sources.items()}
         starts = {original: number * FOOTAGE_SPACING for number, original in enumerate(footage.values())}
         shot_starts = np.array([starts[footage[stem.decode()]] for stem in self.index.catalogue.shots["stem"].tolist()])
         sightings = self.tracks.sightings

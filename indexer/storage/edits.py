@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from shotseek.common.errors import ShotseekError
@@ -36,6 +37,10 @@ class Verdict:
 
     name: str | None
     anchors: list[Anchor]
+    former_names: list[str] = field(default_factory=list)
+    """They still stand for this person, unless another has them now, so that saved topics go on working."""
+    hidden: bool = False
+    """Whether the user has said that these are no faces."""
 
 
 @dataclass
@@ -43,6 +48,10 @@ class Edits:
     verdicts: list[Verdict] = field(default_factory=list)
     copies: dict[str, str] = field(default_factory=dict)
     """For the fingerprint of a file that was saved again, that of an earlier copy. Anchors hold in all copies alike."""
+    dismissed: list[list[Anchor]] = field(default_factory=list)
+    """What is not to be suggested again: two faces that are different people, or one that is its person's."""
+    last: str | None = None
+    """The id of the last edit in the journal."""
 
     def original(self, fingerprint: str) -> str:
         """The fingerprint that stands for all copies of some footage."""
@@ -65,16 +74,24 @@ class Edits:
 def read_edits(store: Store) -> Edits:
     if not store.edits.exists():
         return Edits()
-    try:
-        saved = json.loads(store.edits.read_bytes())
-        edits = Edits([_verdict(person) for person in _typed(saved["people"], list)])
+    with reading(store.edits, "restore it, or move it away to go on without names") as saved:
+        verdicts = map(parsed_verdict, _typed(saved["people"], list))
+        edits = Edits([verdict for verdict in verdicts if verdict.anchors])
         for copy, earlier in _typed(saved.get("copies", {}), dict).items():
             edits.link(copy, _typed(earlier, str))
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        advice = "restore it, or move it away to go on without names"
-        raise ShotseekError(f"{store.edits} is damaged ({cause}): {advice}") from error
+        edits.dismissed = [list(map(_anchor, _typed(each, list))) for each in _typed(saved.get("dismissed", []), list)]
+        edits.last = _typed(saved.get("last") or "", str) or None
     return edits
+
+
+@contextmanager
+def reading(file: Path, advice: str) -> Iterator[Any]:
+    """Yield a file's JSON. If the block cannot make sense of it, the user is told so in one line."""
+    try:
+        yield json.loads(file.read_bytes())
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        raise ShotseekError(f"{file} is damaged ({cause}): {advice}") from error
 
 
 @contextmanager
@@ -86,14 +103,16 @@ def editing(store: Store) -> Iterator[Edits]:
         edits = read_edits(store)
         yield edits
         people = [vars(verdict) for verdict in edits.verdicts if verdict.anchors]
+        saved = {"people": people, "copies": edits.copies, "dismissed": edits.dismissed, "last": edits.last}
         with replacing(store.edits) as draft:
-            draft.write_text(json.dumps({"people": people, "copies": edits.copies}))
+            draft.write_text(json.dumps(saved))
 
 
-def _verdict(person: Any) -> Verdict:
+def parsed_verdict(person: Any) -> Verdict:
     name = _typed(person, dict)["name"]
     anchors = [_anchor(anchor) for anchor in _typed(person["anchors"], list)]
-    return Verdict(None if name is None else _typed(name, str), anchors)
+    former_names = [_typed(each, str) for each in _typed(person.get("former_names", []), list)]
+    return Verdict(None if name is None else _typed(name, str), anchors, former_names, bool(person.get("hidden")))
 
 
 def _anchor(saved: Any) -> Anchor:

@@ -47,6 +47,14 @@ class Store:
         return self.folder / "people.json"
 
     @property
+    def journal(self) -> Path:
+        return self.folder / "people-journal"
+
+    @property
+    def searches(self) -> Path:
+        return self.folder / "searches"
+
+    @property
     def error_log(self) -> Path:
         return self.folder / "errors.log"
 
@@ -60,7 +68,8 @@ class Store:
         if not path.is_relative_to(home) or path == home:
             return False
         first = path.relative_to(home).parts[0].casefold()
-        return first in (MANIFEST, self.edits.name, "parts", "derived", "models", LOCK, HOLDER, EDITS_LOCK, DISCARDS)
+        users_work = (self.edits.name, self.journal.name, self.searches.name)
+        return first in (MANIFEST, *users_work, "parts", "derived", "models", LOCK, HOLDER, EDITS_LOCK, DISCARDS)
 
     @property
     def edits_lock(self) -> FileLock:

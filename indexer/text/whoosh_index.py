@@ -23,6 +23,7 @@ with warnings.catch_warnings():  # Whoosh's source predates these warnings, whic
     from whoosh import analysis, fields, index, query
     from whoosh.lang import porter2
     from whoosh.lang.snowball.russian import RussianStemmer
+    from whoosh.lang.stopwords import stoplists
 
 SPEECH = "speech"
 NAMES = "names"
@@ -35,6 +36,11 @@ INEXACT_WEIGHT = 0.5
 K1 = 1.2
 B = 0.75
 """BM25's usual values."""
+FURTHER_STOP_WORDS = {"one", "would", "could", "also", "us", "someone", "something", "find", "shot", "shots"}
+"""English ones that Whoosh's list lacks, and those with which TRECVID's topics begin."""
+COMMON = 0.05
+FEW_SHOTS = 5
+"""A word of a description counts for nothing if it is in over that share of the shots with speech, and over so many."""
 USUAL_WORDS = 12
 """In a shot with speech: two cues. It is fixed, so that a score does not depend on the shard."""
 
@@ -91,7 +97,16 @@ def phrases(words: str, *, is_description: bool = False) -> list[Phrase]:
     """The distinct parts of a query, or the words of a description."""
     parts = description_parts(words) if is_description else query_parts(words)
     found = (Phrase(_texts(terms(part)), _texts(stems(part))) for part in dict.fromkeys(parts))
-    return [phrase for phrase in dict.fromkeys(found) if phrase.exact]
+    distinct = [phrase for phrase in dict.fromkeys(found) if phrase.exact]
+    return _without_stop_words(distinct) if is_description else distinct
+
+
+def _without_stop_words(words: list[Phrase]) -> list[Phrase]:
+    """Those of English, and of the language that has more of them here, if one has."""
+    own = {word.exact[0] for word in words}
+    lists = ({*map(fold, stoplists[language])} for language in ("en", *stoplists))
+    stop_words = max(lists, key=lambda each: len(each & own)) | stoplists["en"] | FURTHER_STOP_WORDS
+    return [word for word in words if len(word.exact) > 1 or word.exact[0] not in stop_words]
 
 
 def _texts(found: list[Term]) -> tuple[str, ...]:
@@ -142,6 +157,8 @@ def search_text(folders: Sequence[Path], words: str, *, any_word: bool = False) 
     matched: dict[ShotKey, set[Phrase]] = defaultdict(set)
     exactly: dict[ShotKey, set[Phrase]] = defaultdict(set)
     for (phrase, field), by_shot in matches.items():
+        if any_word and len(by_shot) > max(FEW_SHOTS, COMMON * filled[field]):
+            continue
         rarity = math.log(1 + (filled[field] - len(by_shot) + 0.5) / (len(by_shot) + 0.5))
         for key, match in by_shot.items():
             weight = FIELD_WEIGHTS[field] * (1 if match.is_exact else INEXACT_WEIGHT)

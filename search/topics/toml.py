@@ -56,12 +56,14 @@ def toml_text(topic: Topic, folder: Path) -> str:
         for target in topic.targets
     ]
     body = targets[0] if len(targets) == 1 else _without_empty(targets=targets)
-    table = _without_empty(number=topic.number, text=topic.text) | body
+    places = [place.as_posix() for place in topic.within]
+    table = _without_empty(number=topic.number, title=topic.title, text=topic.text, words=topic.words, within=places)
+    table |= body
     return tomli_w.dumps({"topic": table}).replace("[topic]", "[[topic]]", 1)
 
 
 def _topic(value: object, finder: Finder) -> Topic:
-    table = _table(value, "number", "text", "targets", *TARGET_KEYS)
+    table = _table(value, "number", "title", "text", "words", "within", "targets", *TARGET_KEYS)
     if type(table.get("number")) not in (int, str):
         raise ShotseekError("it needs a whole number or a word as its number; add a line such as number = 1")
     inline_target = {key: table[key] for key in TARGET_KEYS if key in table}
@@ -72,9 +74,11 @@ def _topic(value: object, finder: Finder) -> Topic:
     targets = tuple(_target(target, finder) for target in written_targets)
     if len(targets) > 2:
         raise ShotseekError("a topic has two targets at most; split it")
-    if not targets and not _string(table, "text"):
+    if not (targets or _string(table, "text") or _string(table, "words")):
         raise ShotseekError("it asks for nothing; give it examples, a person, a description or a text")
-    return Topic(topic_number(str(table["number"])), targets, _string(table, "text"))
+    places = tuple(finder.file(_path({"place": place}, "place")) for place in _list(table, "within"))
+    texts = {key: _string(table, key) for key in ("text", "words", "title")}
+    return Topic(topic_number(str(table["number"])), targets, within=places, **texts)
 
 
 def _target(value: object, finder: Finder) -> Target:

@@ -123,6 +123,11 @@ class Topic:
     text: str = ""
     refusal: str | None = None
     """Why the topic cannot be run, if it cannot. The other topics of its file still can."""
+    words: str = ""
+    """What must be said in a shot. Unlike the `text`, they rule out the others."""
+    within: tuple[Path, ...] = ()
+    title: str = ""
+    """For people to read. Unlike the `text`, it has no say in the ranking."""
 
 
 def _path_or_picture(shown: Shown) -> Path | InMemory:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import shotseek
 from tests import clips
-from tests.web.servers import MARKUP, serving
+from tests.web.servers import MARKUP, OTHER_NAME, serving
 
 PATIENCE = 30_000  # milliseconds; other tests may have the cores
 expect.set_options(timeout=PATIENCE)
@@ -19,6 +19,13 @@ def server(demo, tmp_path_factory):
     shutil.copytree(demo.index, folder / "index")
     with serving(folder) as running:
         yield running
+
+
+@pytest.fixture
+def folder(demo, tmp_path):
+    """With a copy of the demo's index, for a test that starts servers of its own."""
+    shutil.copytree(demo.index, tmp_path / "index")
+    return tmp_path
 
 
 @pytest.fixture(scope="session")
@@ -41,7 +48,9 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=[f"--host-resolver-rules=MAP {OTHER_NAME} 127.0.0.1"]
+        )
 
 
 @pytest.fixture

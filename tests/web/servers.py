@@ -10,6 +10,8 @@ import httpx
 
 MARKUP = '<img src=x> & "é" #1?'
 """Fit for a file name, and must always show as typed."""
+OTHER_NAME = "shotseek.test"
+"""The tests' browser takes it for this machine, but to a page and to the server it is no loopback address."""
 
 
 @dataclass(frozen=True)

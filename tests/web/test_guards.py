@@ -74,6 +74,7 @@ def test_a_body_must_state_its_length(server):
         {"text": "cat", "top": 1001},
         {"text": "cat", "right": ["nothing"]},
         {"text": "cat", "within": "nothing"},
+        {"text": "cat", "within": "/tmp"},
         {"targets": [{}]},
         {"targets": [{"person": "No One"}]},
         {"targets": [{"examples": [{"source": {"file": "at-home", "time": 999}}]}]},

@@ -11,6 +11,7 @@ import shotseek
 from shotseek import Example, ShotseekError, Target
 from shotseek.judging import Judging
 from shotseek.search.topics.files import read_topics
+from shotseek.search.topics.topic import Topic
 from shotseek.web.scratch import Scratch
 from tests import clips
 
@@ -68,8 +69,9 @@ def test_saving_keeps_what_is_there_and_never_reuses_a_number(demo, tmp_path):
     qrels.write_text("7 0 at-home_1 1\n")
     judging, target = Judging(topics, qrels), Target((Example(demo.folder / "examples/cat.jpg"),))
     with ThreadPoolExecutor(4) as pool:
-        numbers = list(pool.map(lambda _: judging.save_topic([target]), range(4)))
-    assert sorted(map(int, numbers)) == [8, 9, 10, 11]
+        numbers = list(pool.map(lambda words: judging.save_topic(Topic("", (target,), words=words)), "abcdabcd"))
+    assert sorted(map(int, numbers[:4])) == [8, 9, 10, 11]
+    assert numbers[4:] == numbers[:4]
     judging.save_grades("8", {"at-home_2": 0})
     assert topics.read_text().startswith("# by hand\n")
     assert qrels.read_text() == "7 0 at-home_1 1\n8 0 at-home_2 0\n"

@@ -1,24 +1,33 @@
 """Pictures and video. Only what the index holds is served, and only by its id."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
+from pydantic import Json
 
-from shotseek import ShotseekError
-from shotseek.media import clip_span, example_jpeg, plays_in_browser, write_clip
+from shotseek import Box, ShotseekError
+from shotseek.media import clip_span, example_jpeg, plays_in_browser, target_jpeg, write_clip
 from shotseek.records import File
 from shotseek.web.context import Context, Here, as_json, described
-from shotseek.web.queries import Number, Source
+from shotseek.web.queries import picture_of
+from shotseek.web.specs import Number, Sides, Source
 
 PICTURE_SIDE = 1600
 """The longer side, in pixels, at which the page shows an example."""
+EXAMPLE_SIDE = 200
+"""The same for its target alone."""
 CACHE_HEADERS = {"Cache-Control": "private, max-age=3600"}
 """Browsers may cache pictures, because the page puts the index's revision in each URL."""
 
 router = APIRouter()
+
+
+class MarkedSource(Source):
+    box: Json[Sides] | None = None
 
 
 @router.get("/media/thumbnail")
@@ -38,16 +47,21 @@ def face(here: Here, track: str) -> Response:
 
 @router.get("/media/picture")
 def picture(here: Here, source: Annotated[Source, Query()]) -> Response:
-    return _jpeg(example_jpeg(source.example(here), PICTURE_SIDE))
+    return _jpeg(example_jpeg(picture_of(source, here), PICTURE_SIDE))
+
+
+@router.get("/media/example")
+def example(here: Here, marked: Annotated[MarkedSource, Query()]) -> Response:
+    return _jpeg(target_jpeg(replace(picture_of(marked, here), box=marked.box and Box(*marked.box)), EXAMPLE_SIDE))
 
 
 @router.get("/api/playback")
-def playback(here: Here, shot: str, time: Number = 0) -> Response:
-    """How to play this moment: from the file itself if `direct`, or else from the clip that covers `span`."""
-    file = here.library.index.file_of(shot)
-    span = clip_span(here.library.index.shot(shot), time)
-    is_direct = _plays_directly(file.path, _file_version(here, file))
-    return as_json({"file": described(file), "direct": is_direct, "span": span})
+def playback(here: Here, shot: str = "", file: str = "", time: Number = 0) -> Response:
+    """How to play this moment of a shot or a file: from the file if `direct`, or else from the clip of `span`."""
+    found = here.library.index.shot(shot) if shot else here.library.shot_at(file, time)
+    video = here.library.file_of(found.shot)
+    is_direct = _plays_directly(video.path, _file_version(here, video))
+    return as_json({"file": described(video), "direct": is_direct, "shot": found.shot, "span": clip_span(found, time)})
 
 
 @router.get("/media/video")
@@ -61,7 +75,7 @@ def video(here: Here, file: str) -> Response:
 
 @router.get("/media/clip")
 def clip(here: Here, shot: str, time: Number = 0) -> Response:
-    file = here.library.index.file_of(shot)
+    file = here.library.file_of(shot)
     if file.still:
         raise ShotseekError(f"{file.path.name} is a picture, and has no clip")
     span = clip_span(here.library.index.shot(shot), time)

@@ -1,4 +1,4 @@
-"""Examples, searches, and saving them as topics and qrels."""
+"""Examples, and single searches and topics for programs. Nothing here but an upload or a topic is remembered."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,18 +7,26 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi import Query as InAddress
 
 from shotseek import Example, ShotseekError
-from shotseek.common.notices import collecting_notices
 from shotseek.exports import hits_csv
 from shotseek.features.pictures import decoding_bytes
 from shotseek.media import example_size
-from shotseek.web.context import Here, as_json, described
+from shotseek.web.context import Here, as_csv, as_json
 from shotseek.web.guard import UPLOAD_ROUTE
-from shotseek.web.queries import Query, Search, Source, Strict
+from shotseek.web.queries import answer_to, hits_of, picture_of, topic_of
+from shotseek.web.specs import Query, Source, Strict, Top
 
 MAX_DECODING_BYTES = 800_000_000
 """Of an upload: 200 megapixels in most formats."""
 
 router = APIRouter()
+
+
+class Search(Query):
+    """A query, with the shots judged `right` and `wrong` as feedback."""
+
+    right: tuple[str, ...] = ()
+    wrong: tuple[str, ...] = ()
+    top: Top = 100
 
 
 class Marks(Strict):
@@ -38,12 +46,12 @@ def upload(here: Here, picture: Annotated[bytes, Depends(_body)]) -> Response:
             raise ShotseekError("this picture has too many pixels for its format: send a smaller copy, or a JPEG")
         example_size(Example(path))  # what cannot be read is not kept
 
-    return as_json({"upload": here.uploads.keep(picture, write).name})
+    return as_json({"upload": here.pictures.uploads.keep(picture, write).name})
 
 
 @router.get("/api/example")
 def inspect(here: Here, source: Annotated[Source, InAddress()]) -> Response:
-    example = source.example(here)
+    example = picture_of(source, here)
     with here.models:
         width, height = example_size(example)
         return as_json({"width": width, "height": height, "faces": here.library.index.faces_in(example)})
@@ -51,24 +59,18 @@ def inspect(here: Here, source: Annotated[Source, InAddress()]) -> Response:
 
 @router.post("/api/search")
 def search(here: Here, query: Search) -> Response:
-    with collecting_notices() as notices:
-        hits = query.hits(here)
-    files = here.library.files_by_path()
-    shown = [{**hit.as_dict(), "file": files[hit.path].id} for hit in hits if hit.path in files]
-    used = {files[path].id: described(files[path]) for path in {hit.path for hit in hits} if path in files}
-    return as_json({"hits": shown, "files": list(used.values()), "notices": notices})
+    return as_json(answer_to(query, here, query.top, query.right, query.wrong))
 
 
 @router.post("/api/search.csv")
 def search_csv(here: Here, query: Search) -> Response:
-    # Without a byte-order mark, Excel takes UTF-8 for a legacy encoding.
-    return Response(hits_csv(query.hits(here)).encode("utf-8-sig"), media_type="text/csv")
+    return as_csv(hits_csv(hits_of(query, here, query.top, query.right, query.wrong)))
 
 
 @router.post("/api/topics")
 def save_topic(here: Here, query: Query) -> Response:
-    Search(targets=query.targets, text="" if query.targets else query.text, top=1).hits(here)  # only what runs is saved
-    return as_json({"topic": here.judging.save_topic([wanted.target(here) for wanted in query.targets], query.text)})
+    hits_of(query, here, top=1)  # only what runs is saved
+    return as_json({"topic": here.judging.save_topic(topic_of(query, here), here.library.who)})
 
 
 @router.post("/api/marks")

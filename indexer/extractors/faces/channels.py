@@ -92,7 +92,8 @@ class Identity(IndexedChannel[Faces | NamedPerson]):
         if learned is None:
             return []
         examples = np.vstack([self.vectors(rows, learned) for rows in self.describe(query, context.models)])
-        return [Matches(context.cast.tracks.units, search.by_examples(examples))]
+        is_hidden = context.cast.is_hidden[context.cast.tracks.faces["track"]]
+        return [Matches(context.cast.tracks.units, np.where(is_hidden, np.nan, search.by_examples(examples)))]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

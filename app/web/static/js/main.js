@@ -1,49 +1,49 @@
-// Starting the app, and showing the page that the address names.
+// Starting the app: its pages, its keys, and what is shown on all pages.
 
 import { fill } from "./core/dom.js";
 import { iconButton } from "./core/icons.js";
 import { commands, moveInGrid, showKeys } from "./core/keys.js";
-import { failure, toast, waiting } from "./core/overlays.js";
-import { changes, refresh, watch } from "./core/server.js";
+import { toast } from "./core/overlays.js";
+import { address, retry, shownView, startRouting } from "./core/router.js";
+import { changes, post, server, watch } from "./core/server.js";
+import { binPage } from "./pages/bin.js";
 import { filePage } from "./pages/file.js";
 import { libraryPage } from "./pages/library.js";
 import { peoplePage } from "./pages/people.js";
 import { personPage } from "./pages/person.js";
-import { searchKeys, searchPage } from "./pages/search.js";
+import { reviewPage } from "./pages/review.js";
+import { searchPage, startPage } from "./pages/search.js";
+import { searchesPage } from "./pages/searches.js";
 import { acceptDropAndPaste, choosePicture } from "./search/intake.js";
 
-/** The page for #/NAME, and the one for #/NAME/ID. */
-const PAGES = { people: [peoplePage, personPage], library: [libraryPage, filePage] };
-const main = document.querySelector("main");
+/** The page for #/NAME, the one for #/NAME/ID, and the link in the header that they belong to. */
+const PAGES = {
+  search: [startPage, searchPage, "search"], searches: [searchesPage, searchesPage, "search"],
+  people: [peoplePage, personPage, "people"], review: [reviewPage, reviewPage, "people"],
+  library: [libraryPage, filePage, "library"], bin: [binPage, binPage, "bin"],
+};
+const main = document.querySelector("main"), trouble = document.querySelector("#trouble");
 const links = [...document.querySelectorAll("nav a")];
-let turn = 0;
 
-/** A page that is redrawn `inPlace` keeps its scroll position and focus. */
-async function show({ inPlace = false } = {}) {
-  const [, name = "", id] = location.hash.split("/");
-  const mine = ++turn;
-  for (const link of links) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
-  if (!inPlace) fill(main, waiting());
-  let page;
-  try {
-    page = await (PAGES[name]?.[id ? 1 : 0] ?? searchPage)(id && decodeURIComponent(id));
-  } catch (error) {
-    page = failure("This page could not be loaded", error, () => show());
-  }
-  if (mine !== turn || main.firstChild === page) return;
-  const focused = document.activeElement.dataset.key;
-  fill(main, page);
-  if (!inPlace) scrollTo(0, 0);
-  else if (focused) main.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus();
+function pageAt(hash) {
+  const [, name, id] = hash.split("/");
+  const [list, one, link] = Object.hasOwn(PAGES, name) ? PAGES[name] : PAGES.search;
+  return { make: () => (id ? one(decodeURIComponent(id)) : list()), link };
 }
 
-/** Changes from elsewhere wait while the user is typing or choosing, which a redraw would undo. */
-let postponed;
-function redraw() {
-  clearTimeout(postponed);
-  const field = main.querySelector("input[type=text]:focus");
-  if ((field && field.value !== field.defaultValue) || main.querySelector("input:checked")) postponed = setTimeout(redraw, 500);
-  else show({ inPlace: true });
+function markLink() {
+  const { link: wanted } = pageAt(address());
+  for (const link of links) link.ariaCurrent = link.dataset.page === wanted ? "page" : null;
+  if (/^#\/(search\/|$)/.test(address())) links[0].setAttribute("href", address()); // it leads back to the last search
+}
+
+/** Only the files that are in view are asked about, since a drive may be slow. */
+async function markOffline() {
+  const isInView = (card) => card.getBoundingClientRect().bottom > 0 && card.getBoundingClientRect().top < innerHeight;
+  const cards = [...main.querySelectorAll("[data-file]")].filter(isInView);
+  if (!cards.length) return;
+  const offline = await post("offline", { files: [...new Set(cards.map((card) => card.dataset.file))] });
+  for (const card of cards) card.querySelector(".offline").hidden = !offline.includes(card.dataset.file);
 }
 
 function switchTheme() {
@@ -64,15 +64,26 @@ main.addEventListener("keydown", moveInGrid);
 document.addEventListener("keydown", (event) => {
   if (event.target.closest("dialog") || document.querySelector("dialog[open]")) return;
   pageKeys(event);
-  searchKeys(event);
+  shownView()?.keys?.(event);
 });
-addEventListener("unhandledrejection", (event) => toast(event.reason.message, null, "error"));
-addEventListener("hashchange", () => show());
-for (const side of ["media", "people"]) changes.addEventListener(side, redraw);
-for (const state of ["online", "offline"]) {
-  changes.addEventListener(state, () => { document.querySelector("#offline").hidden = state === "online"; });
-}
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  toast(event.reason.message, null, "error");
+});
+addEventListener("shown", markLink);
+
+changes.addEventListener("trouble", ({ detail: error }) => {
+  fill(trouble, error.status ? error.message : "The server is not answering. Your work is kept, and this page goes on when it is back.");
+  trouble.hidden = false;
+});
+changes.addEventListener("state", () => startRouting((hash) => pageAt(hash).make()), { once: true });
+changes.addEventListener("state", () => {
+  if (!trouble.hidden) retry();
+  trouble.hidden = true;
+  const { state, share } = server.indexing;
+  fill(document.querySelector("#indexed"), state === "running" && `${Math.floor(100 * share)}%`);
+  shownView()?.update?.();
+  markOffline().catch(() => {}); // the next poll reports an outage
+});
 acceptDropAndPaste();
-await refresh();
 watch();
-show();

@@ -38,20 +38,12 @@ export const placed = ([x, y, w, tall], { width, height }) => ({
 /** An element of a picture's shape, as large as fits its parent. */
 export const frame = ({ width, height }, ...children) => h("span.frame", { style: { "--shape": width / height } }, children);
 
-/** Draw a page of items now, and the next whenever the end of the list comes near. */
-export function paged(container, items, render, size = 120) {
-  let drawn = 0;
-  const observer = new IntersectionObserver(([entry]) => entry.isIntersecting && more(), { rootMargin: "800px" });
-  function more() {
-    observer.disconnect();
-    container.append(...items.slice(drawn, drawn + size).map((item, at) => render(item, drawn + at)));
-    drawn += size;
-    if (drawn < items.length) observer.observe(container.lastElementChild);
-  }
-  more();
-  return container;
-}
-
 export function download(address, name) {
   h("a", { href: address, download: name }).click();
+}
+
+export function saveAs(blob, name) {
+  const address = URL.createObjectURL(blob);
+  download(address, name);
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }

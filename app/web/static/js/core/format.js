@@ -12,3 +12,17 @@ export const counted = (number, thing, things = `${thing}s`) =>
   `${number.toLocaleString("en")} ${number === 1 ? thing : things}`;
 
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+
+/** 1:02.48 */
+export function exactClock(seconds) {
+  const hundredths = Math.round(100 * seconds);
+  return `${clock(hundredths / 100)}.${String(hundredths % 100).padStart(2, "0")}`;
+}
+
+/** The seconds in "83.5", "1:23,5" or "0:01:23.5", or null. */
+export function secondsIn(text) {
+  if (!/^(\d+:){0,2}\d+([.,]\d*)?$/.test(text.trim())) return null;
+  return text.replace(",", ".").split(":").reduce((sum, part) => 60 * sum + Number(part), 0);
+}
+
+export const screenTime = (person) => joined(person.seconds >= 1 && clock(person.seconds), counted(person.shots, "shot"));

@@ -4,17 +4,17 @@ import { h } from "./dom.js";
 import { openDialog } from "./overlays.js";
 
 const KEYS = [
-  ["1 2 3", "Search, People, Library"],
+  ["1 2 3 4", "Search, People, Library, Bin"],
   ["/", "Type words, or filter the page"],
   ["O", "Open a picture; pasting and dropping work too"],
   ["← → ↑ ↓", "Move between hits; in the player, ← → change shot"],
   ["Enter", "Play the hit"],
-  ["Y N", "Mark the hit right or wrong"],
-  ["R", "Search again with the marks"],
-  ["G", "Group hits by video"],
-  ["S", "Save the topic and its marks"],
-  ["Space , .", "In the player: play or pause, step back, step on"],
-  ["F", "In the player: search from this frame"],
+  ["Y N B", "Mark the hit right or wrong, or add it to the bin"],
+  ["R G S", "Search again, group by video, save the topic"],
+  ["Space , .", "In the player: play or pause, a frame back, a frame on"],
+  ["I O", "In the player: set the in or the out point"],
+  ["F C", "In the player: search from this frame, or with this clip"],
+  ["X H M U", "In People: tick, hide, merge, undo"],
   ["Esc", "Close a dialog"],
 ];
 

@@ -15,9 +15,9 @@ export function openDialog(kind, title, ...content) {
   return dialog;
 }
 
-export function confirmed(title, explanation, action) {
+export function confirmed(title, content, action) {
   return new Promise((resolve) => {
-    const dialog = openDialog("small", title, h("p", {}, explanation),
+    const dialog = openDialog("small", title, content,
       h("footer", {}, button("Cancel", () => dialog.close()),
         button(action, () => dialog.close("yes"), "primary", { autofocus: true })));
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));

@@ -1,37 +1,38 @@
-// The Search page. It is made once, so that its hits are still there after a visit to another page.
+// The Search page: a query beside its hits, or beside the ways to start one.
 
 import { h } from "../core/dom.js";
 import { commands } from "../core/keys.js";
-import { toast } from "../core/overlays.js";
-import { changes } from "../core/server.js";
+import { get, refresh, whenChanged } from "../core/server.js";
 import { queryPanel } from "../search/panel.js";
-import { edits, isEmpty } from "../search/query.js";
-import { results, run, toggleGrouping } from "../search/results.js";
+import { resultsOf } from "../search/results.js";
 import { openSaving } from "../search/saving.js";
+import { Search } from "../search/search.js";
+import { welcome } from "../search/welcome.js";
 
-const panel = queryPanel();
-const page = h("div.search", {}, panel.element, results);
-const keys = commands({ r: () => run(), g: toggleGrouping, s: openSaving });
-let started = false;
-
-function update() {
-  started = true;
-  panel.draw();
-  run();
+function view(search, panel, beside) {
+  return {
+    element: h("div.search", {}, panel.element, beside.element),
+    enter() {
+      Search.current = search;
+      panel.words.reset();
+      refresh().catch(() => {}); // it may have been left for long; the next poll reports an outage
+    },
+  };
 }
 
-export function searchPage() {
-  if (!started) update();
-  return page;
+export function startPage() {
+  const search = new Search(), panel = queryPanel(search), ways = welcome(search);
+  return { ...view(search, panel, ways), update: () => { panel.words.explain(); return ways.update(); } };
 }
 
-export const searchKeys = (event) => page.isConnected && !isEmpty() && keys(event);
-
-edits.addEventListener("query", update);
-changes.addEventListener("people", () => (isEmpty() ? run() : panel.draw()));
-// Hits are never reordered under someone who is judging them.
-changes.addEventListener("media", () => {
-  panel.drawScope();
-  if (isEmpty()) run();
-  else toast("The index has changed.", ["Search again", () => { location.hash = "#/"; run(); }]);
-});
+export async function searchPage(id) {
+  const search = new Search(await get(`searches/${encodeURIComponent(id)}`));
+  const panel = queryPanel(search);
+  const results = resultsOf(search, ({ types }) => panel.showTypes(types));
+  const reload = whenChanged(["work", "people", "media"], () => search.reload(), panel.drawPeople);
+  return {
+    ...view(search, panel, results),
+    update: () => Promise.all([reload(), results.update()]),
+    keys: commands({ r: results.again, g: results.toggleGrouping, s: () => openSaving(search) }),
+  };
+}

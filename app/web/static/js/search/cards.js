@@ -1,11 +1,11 @@
-// One hit: its thumbnail, where it is, why it matched, and its marks.
+// One hit: its thumbnail, where it is and why it matched.
 
 import { button, frame, h, image, placed } from "../core/dom.js";
 import { clock, joined } from "../core/format.js";
-import { iconButton } from "../core/icons.js";
 import { commands } from "../core/keys.js";
 import { media } from "../core/server.js";
-import { markOf, toggleMark } from "./query.js";
+import { addSelect } from "../player/selects.js";
+import { markButtons, markKeys } from "./marks.js";
 
 /** Channels in plain words. Any other goes by its own name. */
 const REASONS = {
@@ -42,31 +42,16 @@ export const speech = (hit) =>
 export const outlines = (hit, file) =>
   (hit.boxes ?? [hit.box].filter(Boolean)).map((box) => h(hit.confident ? "span.match" : "span.match.unsure", { style: placed(box, file) }));
 
-export function markButtons(shot) {
-  const buttons = h("span.marks", { "data-shot": shot },
-    iconButton("check", "Right (Y)", () => toggleMark(shot, 1), "quiet.right"),
-    iconButton("cross", "Wrong (N)", () => toggleMark(shot, 0), "quiet.wrong"));
-  showMark(buttons);
-  return buttons;
-}
-
-export function showMark(buttons) {
-  const grade = markOf(buttons.dataset.shot);
-  buttons.firstChild.ariaPressed = grade === 1;
-  buttons.lastChild.ariaPressed = grade === 0;
-}
-
-export const markKeys = (shot) => ({ y: () => toggleMark(shot(), 1), n: () => toggleMark(shot(), 0) });
-
-export function hitCard(hit, file, play) {
+export function hitCard(search, hit, file, play) {
   const when = !file.still && (hit.timecode ?? clock(hit.time));
-  return h("article.card.hit.cell", { onkeydown: commands(markKeys(() => hit.shot)) },
+  const keys = { ...markKeys(search, () => hit), b: () => addSelect({ shot: hit.shot, start: hit.in, end: hit.out }) };
+  return h("article.card.hit.cell", { onkeydown: commands(keys), "data-file": file.id },
     button([
       frame(file, image(media("thumbnail", { shot: hit.shot, time: hit.time })), outlines(hit, file)),
-      h("span.tag.rank", {}, String(hit.rank)), when && h("span.tag.time", {}, when),
+      h("span.tag.rank", {}, String(hit.rank)), when && h("span.tag.time", {}, when), h("span.tag.offline", { hidden: true }, "Offline"),
     ], play, "screen", { "aria-label": joined(`Play hit ${hit.rank}`, file.name, when) }),
     h("div.caption", {},
       h("b.line", { title: file.path }, file.name),
-      h(hit.confident ? "span.why.line" : "span.why.line.unsure", { title: breakdown(hit) }, why(hit)), markButtons(hit.shot)),
+      h(hit.confident ? "span.why.line" : "span.why.line.unsure", { title: breakdown(hit) }, why(hit)), markButtons(search, hit)),
     speech(hit));
 }

@@ -10,9 +10,12 @@ async function upload(file) {
   return (await request("/api/uploads", { method: "POST", body: file })).json();
 }
 
-/** Several pictures are marked one after another, until the user cancels. */
+/** Several pictures are marked one after another, until the user cancels. All are examples of one target. */
 async function take(files, place) {
-  for (const file of [...files]) if (!(await openEditor(upload(file), { place }))) return;
+  for (const file of [...files]) {
+    place = await openEditor(upload(file), { place });
+    if (place === null) return;
+  }
 }
 
 /** `place` is the target that the pictures are for. Without it, the user is asked. */

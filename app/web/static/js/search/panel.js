@@ -1,84 +1,101 @@
-// The side panel that shows the query, and changes it.
+// The side panel that shows a search's query, and opens the searches that differ from it.
 
-import { button, fill, h, image, percent, select } from "../core/dom.js";
+import { button, fill, h, image } from "../core/dom.js";
+import { clock, joined } from "../core/format.js";
 import { icon, iconButton } from "../core/icons.js";
+import { navigate } from "../core/router.js";
 import { getLibrary, media, server } from "../core/server.js";
-import { openEditor, typeSelect } from "./editor.js";
+import { TYPES, openEditor, typeSelect } from "./editor.js";
 import { choosePicture } from "./intake.js";
-import { pickPerson } from "./picker.js";
-import { MOST_TARGETS, isEmpty, query, restart, revise, setTarget } from "./query.js";
+import { pickPerson, pickPlace } from "./picker.js";
+import { MOST_TARGETS } from "./search.js";
+import { asSaid, canDescribe, inWords } from "./words.js";
 
-/** The marked part of an example, in a square. */
-function crop({ source, box, width, height }) {
-  const [x, y, w, tall] = box ?? [0, 0, width, height];
-  const side = Math.min(Math.max(w, tall), width, height);
-  const style = { width: percent(width / side), left: percent(-(x + (w - side) / 2) / side), top: percent(-(y + (tall - side) / 2) / side) };
-  return h("img", { src: media("picture", source), alt: "", style });
-}
-
-function exampleTile(target, place, position) {
-  const example = target.examples[position];
-  const examples = target.examples.toSpliced(position, 1);
-  return h("div.example", {},
-    button(crop(example), () => openEditor(example.source, { place, position, box: example.box }), "crop",
-      { "aria-label": `Change example ${position + 1}` }),
-    iconButton("cross", `Remove example ${position + 1}`, () => setTarget(place, examples.length ? { ...target, examples } : null), "corner"));
-}
-
-function description(text, place) {
-  const field = h("input", { type: "search", value: text, placeholder: "Or describe it", "aria-label": "Description", maxlength: 1000 });
-  const submit = (event) => { event.preventDefault(); setTarget(place, field.value.trim() ? { describe: field.value.trim() } : null); };
-  return h("form.words", { onsubmit: submit }, field, iconButton("search", "Search by this description", submit));
-}
-
-function content(target, place) {
-  if (!target) {
-    return [h("div.pair", {},
-      button([icon("picture"), "Picture"], () => choosePicture(place)), button([icon("person"), "Person"], () => pickPerson(place))),
-    description("", place)];
-  }
-  if (target.describe) return description(target.describe, place);
-  if (target.person) {
-    return h("div.chosen", {}, image(media("face", { track: target.portrait })), h("b.line", {}, target.label),
-      iconButton("cross", "Remove the person", () => setTarget(place, null)));
-  }
-  return [
-    h("div.examples", {}, target.examples.map((_, position) => exampleTile(target, place, position)),
-      target.examples.length < server.limits.examples
-        && button("+", () => choosePicture(place), "add", { "aria-label": "Add an example", title: "Add an example" })),
-    typeSelect(target.type, (type) => setTarget(place, { ...target, type })),
-  ];
-}
+export const exampleImage = ({ source, box }) => image(media("example", { ...source, box: box && JSON.stringify(box) }));
 
 const group = (title, ...children) => h("div.group", { role: "group", "aria-label": title }, h("span.eyebrow", {}, title), children);
 
-export function queryPanel() {
-  const targets = h("div.targets"), scope = h("div");
-  const words = h("input", { type: "search", placeholder: 'Words, or "a phrase"', "aria-label": "Words", maxlength: 1000 });
-  const submit = (event) => { event.preventDefault(); revise({ text: words.value.trim() }); };
-  words.addEventListener("input", (event) => !words.value && query.text && submit(event));
-  const clear = button("Clear the search", () => restart(), "quiet");
-  const element = h("aside.query.panel", { "aria-label": "Query" }, targets,
-    group("Said, or in the file's name", h("form.words", { onsubmit: submit }, words, iconButton("search", "Search for the words", submit))),
-    scope, clear);
+function exampleTile(search, place, position) {
+  const target = search.subjects[place], example = target.examples[position];
+  const examples = target.examples.toSpliced(position, 1);
+  return h("div.example", {},
+    button([exampleImage(example), example.end && h("span.tag.time", {}, clock(Math.ceil(example.end - example.source.time)))],
+      () => openEditor(example.source, { place, position, box: example.box, end: example.end }), "crop", { "aria-label": `Change example ${position + 1}` }),
+    iconButton("cross", `Remove example ${position + 1}`, () => search.setSubject(place, examples.length ? { ...target, examples } : null), "corner"));
+}
 
-  async function drawScope() {
-    const videos = (await getLibrary()).files.filter((file) => !file.still);
-    const options = [["", "Everything"], ...videos.map((file) => [file.id, file.name])];
-    const hadFocus = scope.contains(document.activeElement);
-    fill(scope, group("Within", select("Within", options, query.within, (within) => revise({ within }))));
-    scope.hidden = videos.length < 2 && !query.within;
-    if (hadFocus) scope.querySelector("select").focus();
+function slot(search, place) {
+  const target = search.subjects[place];
+  if (!target) {
+    return h("div.pair", {}, button([icon("picture"), "Picture"], () => choosePicture(place)),
+      button([icon("person"), "Person"], () => pickPerson(({ portrait }) => search.setSubject(place, { person: portrait }))));
+  }
+  if (target.person) return h("div.chosen", { "data-place": place }, h("img", { alt: "" }), h("b.line"), iconButton("cross", "Remove the person", () => search.setSubject(place, null)));
+  return [
+    h("div.examples", {}, target.examples.map((_, position) => exampleTile(search, place, position)),
+      target.examples.length < server.limits.examples
+        && button("+", () => choosePicture(place), "add", { "aria-label": "Add an example", title: "Add an example" })),
+    Object.assign(typeSelect(target.type, (type) => search.setSubject(place, { ...target, type })), { name: `kind-${place}` }),
+  ];
+}
+
+function wordsBox(search) {
+  const field = h("input", { type: "search", name: "words", "aria-label": "Words", maxlength: 1000 });
+  const hint = h("p.facts");
+  const submit = (event) => { event.preventDefault(); search.revise(); };
+  const description = search.query.targets.find((target) => target.describe)?.describe;
+
+  function explain() {
+    const describes = canDescribe(search.subjects);
+    field.placeholder = describes ? 'A rocket, or "lift-off"' : 'Words, or "a phrase"';
+    if (search.hasUnusedWords) fill(hint, h("b", {}, "Press Enter to use these words."));
+    else if (description) fill(hint, joined(`Seen: ${description}`, search.query.text && `Said: ${search.query.text}`));
+    else fill(hint, describes ? "Describe what is seen. Put what is said in quotes." : "What is said, or is in the file's name.");
   }
 
-  function draw() {
-    const hadFocus = targets.contains(document.activeElement);
-    const slots = [...query.targets, null].slice(0, MOST_TARGETS);
-    fill(targets, slots.map((target, place) => group(place ? "Also in the shot" : "Find", content(target, place))));
-    if (hadFocus) targets.querySelector("button").focus();
-    if (query.text !== words.defaultValue) words.value = words.defaultValue = query.text; // half-typed words stay
-    clear.hidden = isEmpty();
-    return drawScope();
+  field.addEventListener("input", () => {
+    search.typed = field.value;
+    explain();
+  });
+  const instead = description && button("Look in what is said instead", () => { search.typed = asSaid(field.value); search.revise(); }, "link");
+  return {
+    element: group("Words", h("form.words", { onsubmit: submit }, field, iconButton("search", "Search for the words", submit)), hint, instead),
+    explain,
+    reset() {
+      field.value = search.typed = inWords(search.query);
+      explain();
+    },
+  };
+}
+
+export function queryPanel(search) {
+  const words = wordsBox(search), { within, targets } = search.query;
+  const scope = button(h("span.line", {}, "Everything"), () => pickPlace((id) => search.revise({ within: id })), "plain", { "aria-label": "Within" });
+  const places = [...search.subjects.keys(), ...(targets.length < MOST_TARGETS ? [search.subjects.length] : [])];
+  const element = h("aside.query.panel", { "aria-label": "Query" }, words.element,
+    places.map((place) => group(place ? "Also in the shot" : "Find", slot(search, place))),
+    search.id && [group("Within", scope), h("div.pair", {}, button("New search", () => navigate("#/"), "quiet"), h("a.all", { href: "#/searches" }, "All searches"))]);
+
+  if (within) {
+    getLibrary().then(({ files, folders }) => fill(scope.firstChild, [...folders, ...files].find(({ id }) => id === within)?.name ?? "A place that is gone"));
   }
-  return { element, draw, drawScope };
+
+  function drawPeople() {
+    for (const chosen of element.querySelectorAll(".chosen")) {
+      const person = search.people[chosen.dataset.place];
+      if (person) chosen.firstChild.src = media("face", { track: person.portrait });
+      fill(chosen.children[1], person ? person.name ?? "Unnamed" : "No longer in the index");
+    }
+  }
+
+  /** Say what the search took each target of "Any kind" for. */
+  function showTypes(types) {
+    search.subjects.forEach((target, place) => {
+      if (target.type || target.person) return;
+      element.querySelector(`[name=kind-${place}] option`).textContent = `Any kind: taken for ${TYPES[types[place]].taken}`;
+    });
+  }
+
+  drawPeople();
+  return { element, words, drawPeople, showTypes };
 }

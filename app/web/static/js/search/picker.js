@@ -1,28 +1,33 @@
-// Choosing a person of the index.
+// Choosing a person, or a place to search in.
 
-import { button, fill, h, image, paged } from "../core/dom.js";
+import { button, h, image } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { moveInGrid } from "../core/keys.js";
+import { filterField, liveList } from "../core/lists.js";
 import { openDialog } from "../core/overlays.js";
-import { get, media } from "../core/server.js";
-import { personTarget, setTarget } from "./query.js";
+import { get, getLibrary, media } from "../core/server.js";
 
 export const faceButton = (person, onclick) => h("div.cell", {}, button([
   image(media("face", { track: person.portrait })),
   h("span.line", {}, person.name ?? counted(person.shots, "shot")),
 ], onclick, "portrait"));
 
-export const namedLike = (people, text) =>
-  text.trim() ? people.filter(({ name }) => name?.toLowerCase().includes(text.trim().toLowerCase())) : people;
+function pick(title, items, container, { textOf, tile, chosen }) {
+  const show = liveList(container, (item) => item, (item) => tile(item, () => { dialog.close(); chosen(item); }));
+  const { field, filter } = filterField(() => show(filter(items, textOf), { fromTop: true }));
+  field.autofocus = true;
+  const dialog = openDialog("picker", title, field, h("div.scroll", { onkeydown: moveInGrid }, container));
+  show(items);
+}
 
-export async function pickPerson(place) {
-  const people = await get("people");
-  const list = h("div.scroll", { onkeydown: moveInGrid });
-  const tile = (person) => faceButton(person, () => { dialog.close(); setTarget(place, personTarget(person)); });
-  const draw = (shown) => fill(list, shown.length ? paged(h("div.portraits"), shown, tile) : h("p.muted", {}, "No one is found."));
-  const dialog = openDialog("picker", "Choose a person", h("input", {
-    type: "search", placeholder: "Filter by name", "aria-label": "Filter by name", autofocus: true,
-    oninput: (event) => draw(namedLike(people, event.target.value)),
-  }), list);
-  draw(people);
+export const pickPerson = async (chosen) =>
+  pick("Choose a person", await get("people"), h("div.portraits.choices"), { textOf: ({ name }) => name, tile: faceButton, chosen });
+
+/** `chosen` gets the id of a folder or a file, or null for everything. */
+export async function pickPlace(chosen) {
+  const { folders, files } = await getLibrary();
+  const places = [{ id: null, name: "Everything", path: "" }, ...folders.map((folder) => ({ ...folder, name: `${folder.name}/` })), ...files];
+  const tile = ({ name, path }, onclick) =>
+    h("div.cell", {}, button([h("b.line", {}, name), h("span.facts.line", {}, path)], onclick, "place", { "aria-label": name }));
+  pick("Search within", places, h("div.choices"), { textOf: ({ path }) => path, tile, chosen: ({ id }) => chosen(id) });
 }

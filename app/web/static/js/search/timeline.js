@@ -15,7 +15,7 @@ export function tally(hits) {
 export const timeline = (file, hits, play) => h("div.timeline", { role: "group", "aria-label": `Hits in ${file.name}` },
   hits.map((hit) => h(hit.confident ? "button" : "button.unsure", {
     type: "button", tabindex: -1, title: `Hit ${hit.rank} at ${clock(hit.time)}`, onclick: () => play(hit),
-    style: { left: percent(hit.start / file.duration), width: percent((hit.end - hit.start) / file.duration) },
+    style: { left: percent(hit.in / file.duration), width: percent((hit.out - hit.in) / file.duration) },
   })));
 
 export const timelineRow = (file, hits, play) => [
