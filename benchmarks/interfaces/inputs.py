@@ -15,11 +15,11 @@ from shotseek.search.topics.topic import Topic
 
 JUDGED_TOPICS = 30
 LABELLED_TRACKS = 2000
-FILES = "index topics.toml qrels.txt run.txt labels.tsv clip.mp4 report scenes pictures faces boxes.txt"
+FILES = "index topics.toml qrels.txt run.txt labels.tsv clip.mp4 report scenes pictures faces boxes.txt catalogue"
 
 
 class Input(SimpleNamespace):
-    """Its `folder`, its `targets` by type, and the path of each of `FILES` under its stem."""
+    """Its `folder`, one `video`, its `targets` by type, and the path of each of `FILES` under its stem."""
 
 
 def prepared(folder: Path, index: Path, targets: dict[str, Target]) -> Input:
@@ -34,8 +34,12 @@ def prepared(folder: Path, index: Path, targets: dict[str, Target]) -> Input:
     tracks = opened.people.tracks()[:LABELLED_TRACKS]
     rows = ([each.path.name, each.time, *each.box, each.person] for each in tracks)
     (folder / "labels.tsv").write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
-    videos.excerpt(next(file.path for file in opened.files() if not file.still), folder / "clip.mp4", 10)
-    return Input(folder=folder, targets=targets, **{Path(name).stem: folder / name for name in FILES.split()})
+    video = next(file.path for file in opened.files() if not file.still and file.path.exists())
+    videos.excerpt(video, folder / "clip.mp4", 10)
+    (folder / "catalogue").mkdir()
+    for file in (file for target in targets.values() for file in target.examples[0].files):
+        shutil.copy(file, folder / "catalogue")
+    return Input(folder=folder, video=video, targets=targets, **{Path(name).stem: folder / name for name in FILES.split()})
 
 
 def add_detection_data(folder: Path, data: Path, step: int) -> None:

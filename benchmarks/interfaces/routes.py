@@ -54,3 +54,16 @@ def _requests(client: httpx.Client, on: Input):
     yield post("/api/people/name", json={"person": first, "name": "Emmy"})
     yield post("/api/people/merge", json={"people": [first, second]})
     yield post("/api/people/split", json={"tracks": [second]})
+    yield post("/api/people/compare", json={"people": [first, second]})
+    yield post("/api/people/undo", json={})
+    yield get("/api/people/suggestions")
+    yield get("/api/cast", file=file)
+    yield post("/api/searches", json={"query": query})
+    search = ask("POST", "/api/searches", json={"query": query}).json()["id"]
+    yield "`GET /api/searches/ID/hits`", partial(ask, "GET", f"/api/searches/{search}/hits")
+    marking = {"marks": {shot: {"grade": 1}}}
+    yield "`POST /api/searches/ID/marks`", partial(ask, "POST", f"/api/searches/{search}/marks", json=marking)
+    yield get("/api/searches")
+    yield post("/api/bin/put", json={"item": {"id": "1", "shot": shot, "start": 1, "end": 4}})
+    yield post("/api/bin/export", json={"suffix": ".xml"})
+    yield post("/api/bin/clips", json={})

@@ -61,10 +61,9 @@ def test_queries(shard, words, shots):
     assert shard.stat().st_mtime_ns == before
 
 
-def test_a_description_is_led_by_its_rare_words_and_ignores_names(shard):
+def test_a_description_goes_by_its_rare_words_and_ignores_names(shard):
     hits = search_text([shard], "the holiday mug", any_word=True)
-    assert [hit.shot for hit in hits] == [5, 0, 1]
-    assert hits[0].score > 3 * hits[1].score
+    assert [hit.shot for hit in hits] == [5]
     assert [hit.shot for hit in search_text([shard], "東京タワー", any_word=True)] == [2]
 
 
