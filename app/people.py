@@ -5,13 +5,13 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from statistics import mode
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from shotseek.common.arrays import Array
 from shotseek.common.errors import ShotseekError
 from shotseek.common.stretches import Stretches
-from shotseek.eval.clustering import ClusterScores, score_clusters
 from shotseek.eval.face_labels import SeenTrack, label_tracks
 from shotseek.indexer.extractors.faces.channels import Identity
 from shotseek.indexer.maintenance import recluster
@@ -25,6 +25,9 @@ from shotseek.paths import AnyPath, path_list
 from shotseek.records import Appearance, Person, Suggestion, Track, shot_record
 from shotseek.screen_time import Tally
 from shotseek.search.session import Session
+
+if TYPE_CHECKING:
+    from shotseek.eval.clustering import ClusterScores
 
 SAME_APPEARANCE = 1.0
 """A person who is out of sight for no more seconds than this has not left."""
@@ -141,8 +144,10 @@ class People:
         """Cluster all tracks anew. Names and corrections stay. `people` is for methods that must be told how many."""
         recluster(self._session.store, method, people)
 
-    def score(self, labels: AnyPath) -> ClusterScores:
+    def score(self, labels: AnyPath) -> "ClusterScores":
         """Score the people found against labelled faces. Tracks without a label are left out."""
+        from shotseek.eval.clustering import score_clusters  # it brings SciPy
+
         cast = self._session.current().cast
         truth = label_tracks(Path(labels), _seen_tracks(cast))
         labelled = [track for track, person in enumerate(truth) if person is not None]

@@ -18,7 +18,6 @@ KNOWN_BY = 5
 """So many tracks stand for a person in a search."""
 
 Number = Annotated[float, Field(ge=0, lt=1e9, allow_inf_nan=False)]
-Sides = tuple[Number, Number, Number, Number]
 Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
 Top = Annotated[int, Field(ge=1, le=MOST_HITS)]
 
@@ -41,7 +40,7 @@ class ExampleSpec(Strict):
     """A picture, and the target's x, y, width and height in it."""
 
     source: Source
-    box: Sides | None = None
+    box: tuple[Number, Number, Number, Number] | None = None
     end: Number | None = None
     """Makes it a clip, from the source's time to this one."""
 

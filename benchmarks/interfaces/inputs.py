@@ -39,7 +39,9 @@ def prepared(folder: Path, index: Path, targets: dict[str, Target]) -> Input:
     (folder / "catalogue").mkdir()
     for file in (file for target in targets.values() for file in target.examples[0].files):
         shutil.copy(file, folder / "catalogue")
-    return Input(folder=folder, video=video, targets=targets, **{Path(name).stem: folder / name for name in FILES.split()})
+    return Input(
+        folder=folder, video=video, targets=targets, **{Path(name).stem: folder / name for name in FILES.split()}
+    )
 
 
 def add_detection_data(folder: Path, data: Path, step: int) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from shotseek.common.arrays import Array
 
@@ -51,6 +50,11 @@ def cluster_means(vectors: Array, labels: Array) -> Array:
 
     The means are not normalised, so the dot product of two is their members' average similarity.
     """
-    weights = (1 / np.bincount(labels)[labels]).astype(np.float32)
-    averaging = csr_array((weights, (labels, np.arange(len(labels)))))  # (k, n)
-    return np.asarray(averaging @ vectors, np.float32)
+    return weighted_sums(vectors, labels, (1 / np.bincount(labels)[labels]).astype(np.float32))
+
+
+def weighted_sums(vectors: Array, labels: Array, weights: Array) -> Array:
+    """As `cluster_means`, with a weight for each vector."""
+    from scipy.sparse import csr_array  # which is slow to import, and which most commands do without
+
+    return np.asarray(csr_array((weights, (labels, np.arange(len(labels))))) @ vectors, np.float32)

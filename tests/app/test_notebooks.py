@@ -59,8 +59,8 @@ def test_hits_show_as_a_sheet_and_become_a_data_frame(demo):
     assert pickle.loads(pickle.dumps(hits)) == hits
 
 
-def test_searching_loads_neither_pandas_nor_opentimelineio(demo):
+def test_a_search_for_words_loads_no_library_that_it_does_not_need(demo):
     code = f"import sys, shotseek.exports; shotseek.Index({str(demo.index)!r}).find(text='cat'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
     assert "shotseek.index" in loaded
-    assert not {"pandas", "opentimelineio"} & set(loaded)
+    assert not {"pandas", "opentimelineio", "scipy"} & set(loaded)

@@ -31,6 +31,7 @@ def test_query_by_box_then_playback_and_downloads(page, server, demo):
     page.mouse.up()
     asked, hits = searched(page, lambda: press(page, "Search"))
     assert asked["targets"][0]["examples"][0]["box"] == pytest.approx([80, 20, 400, 360], abs=2)
+    expect(page.locator(".crop img")).to_have_js_property("naturalWidth", 200)
     best = hits[0]
     assert best["shot"] in relevant(demo, "3")
     card = page.locator(".hit").first

@@ -7,14 +7,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
-from pydantic import Json
 
 from shotseek import Box, ShotseekError
 from shotseek.media import clip_span, example_jpeg, plays_in_browser, target_jpeg, write_clip
 from shotseek.records import File
 from shotseek.web.context import Context, Here, as_json, described
 from shotseek.web.queries import picture_of
-from shotseek.web.specs import Number, Sides, Source
+from shotseek.web.specs import Number, Source
 
 PICTURE_SIDE = 1600
 """The longer side, in pixels, at which the page shows an example."""
@@ -27,7 +26,12 @@ router = APIRouter()
 
 
 class MarkedSource(Source):
-    box: Json[Sides] | None = None
+    """Without a width and a height, the whole picture is meant."""
+
+    x: Number = 0
+    y: Number = 0
+    w: Number = 0
+    h: Number = 0
 
 
 @router.get("/media/thumbnail")
@@ -52,7 +56,8 @@ def picture(here: Here, source: Annotated[Source, Query()]) -> Response:
 
 @router.get("/media/example")
 def example(here: Here, marked: Annotated[MarkedSource, Query()]) -> Response:
-    return _jpeg(target_jpeg(replace(picture_of(marked, here), box=marked.box and Box(*marked.box)), EXAMPLE_SIDE))
+    box = Box(marked.x, marked.y, marked.w, marked.h) if marked.w else None
+    return _jpeg(target_jpeg(replace(picture_of(marked, here), box=box), EXAMPLE_SIDE))
 
 
 @router.get("/api/playback")

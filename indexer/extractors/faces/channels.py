@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from shotseek.common.arrays import Array, unit
 from shotseek.features.faces.blank import blank_directions, without
 from shotseek.features.faces.variability import compensate, learn_compensation, within_tracks
 from shotseek.features.models.catalogue import SFACE
+from shotseek.indexer.clustering.problem import weighted_sums
 from shotseek.indexer.evidence.channel import Channel, IndexedChannel, Matches, Scale, SearchContext, ShardContents
 from shotseek.indexer.evidence.codes import vectors_in
 from shotseek.indexer.evidence.exhaustive import compare_with_all
@@ -77,8 +77,8 @@ class Identity(IndexedChannel[Faces | NamedPerson]):
         if learned is None or not len(faces["track"]):
             return
         vectors = np.concatenate([self.vectors(rows, learned) for rows in self.rows(stored)])
-        weights = csr_array((faces["quality"] + 1e-6, (faces["track"], np.arange(len(vectors)))))
-        save_table(folder, self.name, {"face": vectors, "track": unit(weights @ vectors)})
+        sums = weighted_sums(vectors, faces["track"], faces["quality"] + 1e-6)
+        save_table(folder, self.name, {"face": vectors, "track": unit(sums)})
 
     def summarise(self, index: Snapshot, earlier: Snapshot | None, folder: Path) -> None:
         self.cluster(index, folder, "c1c", earlier=earlier)

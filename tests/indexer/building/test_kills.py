@@ -14,7 +14,15 @@ from tests.archives import build, files_in, ids
 from tests.indexer.building.test_cast import cast_of, scenes
 
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["shotseek.building", "shotseek.index", "shotseek.indexer.text.whoosh_index"])
+PROCESSES.set_forkserver_preload(
+    [
+        "shotseek.building",
+        "shotseek.index",
+        "shotseek.indexer.text.whoosh_index",
+        "shotseek.indexer.clustering.c1c",
+        __name__,
+    ]
+)
 KILLED = 9
 
 

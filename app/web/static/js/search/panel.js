@@ -11,7 +11,10 @@ import { pickPerson, pickPlace } from "./picker.js";
 import { MOST_TARGETS } from "./search.js";
 import { asSaid, canDescribe, inWords } from "./words.js";
 
-export const exampleImage = ({ source, box }) => image(media("example", { ...source, box: box && JSON.stringify(box) }));
+export function exampleImage({ source, box }) {
+  const [x, y, w, tall] = box ?? [];
+  return image(media("example", { ...source, x, y, w, h: tall }));
+}
 
 const group = (title, ...children) => h("div.group", { role: "group", "aria-label": title }, h("span.eyebrow", {}, title), children);
 
