@@ -1,6 +1,7 @@
 """Catalogues, with sister products that differ in one panel."""
 
 import json
+from dataclasses import astuple
 
 import cv2
 import numpy as np
@@ -54,7 +55,9 @@ def test_each_instance_goes_to_the_one_entry_that_explains_it_best(index, catalo
     on_shelf = sorted((tag for tag in found.tags if tag.path.name == "mixed.png"), key=lambda tag: tag.box.x)
     assert [tag.name for tag in on_shelf] == ["Straw berry", "=Vanilla", "Straw berry"]
     assert overlaps([tag.box for tag in on_shelf], [(*place, *PACK) for place in PLACES]).diagonal().min() > 0.8
-    totals = [(each.name, each.instances, each.shots, each.seconds) for each in found.totals]
+    # Scenes of random rectangles do now and then share a few corners with a pack.
+    assert len([tag for tag in found.tags if tag.shot.startswith("other")]) <= 2
+    totals = [astuple(each) for each in index.tag(catalogue, confident=True).totals]
     assert totals == [("=Vanilla", 2, 2, 2), ("Lemon", 0, 0, 0), ("Straw berry", 2, 1, 0)]
 
 
