@@ -33,6 +33,8 @@ def topic_of(query: Query, here: Context) -> Topic:
 
 
 def hits_of(query: Query, here: Context, top: int, right: Sequence[str] = (), wrong: Sequence[str] = ()) -> Hits:
+    if here.indexing.status.state == "running" and not here.library.files_by_id():
+        raise ShotseekError("no file is indexed yet. This search runs by itself when the first ones are.")
     topic = topic_of(query, here)
     with here.models:
         return here.library.index.find(
