@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import shotseek
 from tests import clips
-from tests.archives import build, film
+from tests.archives import build, film, wait_for
 from tests.search.test_reuse import take
 from tests.web.actions import played_from, press, search_words
 from tests.web.servers import serving
@@ -51,15 +51,17 @@ def test_the_player_keeps_to_the_videos_own_frames_and_clock(page, numbered, nam
     page.locator(".hit .screen").first.click()
     played_from(page)
     expect(page.locator(".clock")).to_have_text("0:01.98 / 0:03")
-    assert frame_on_screen(page) == 99
+    wait_for(lambda: frame_on_screen(page) == 99, 30)  # a frame is painted some time after the seek has ended
     for key in ",,,.":
         page.keyboard.press(key)
     expect(page.locator(".clock")).to_have_text("0:01.94 / 0:03")
-    assert frame_on_screen(page) == 97
+    wait_for(lambda: frame_on_screen(page) == 97, 30)
 
     page.locator("dialog .right").click()
+    page.locator("video").evaluate("video => video.addEventListener('play', () => { video.title = 'played' })")
     page.keyboard.press("Space")
-    expect(page.locator("video")).to_have_js_property("paused", False)
+    expect(page.locator("video")).to_have_attribute("title", "played")
+    expect(page.locator(".clock")).to_have_text("0:01.98 / 0:03")
     expect(page.locator("dialog .right")).to_have_attribute("aria-pressed", "true")
     page.locator(".said", has_text="later").click()
     expect(page.locator(".said[aria-current]")).to_contain_text("later")

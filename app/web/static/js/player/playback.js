@@ -13,7 +13,7 @@ export function playback(plan, item, from, onchange) {
   const video = h("video", { playsinline: true, poster: media("thumbnail", { shot: item.shot, time: item.time }), onclick: toggle });
   const note = h("span.note");
   let piece = null; // the span of the clip that is playing, if one is
-  let awaited = null; // the time to show once the video has loaded
+  let awaited = null; // the time to show once the video has loaded, or has ended its seek
   let limit = item.end, following, turn = 0;
 
   const offset = () => piece?.[0] ?? 0;
@@ -21,14 +21,22 @@ export function playback(plan, item, from, onchange) {
   const frameNumber = () => Math.min(Math.floor(now() / frame + 1e-3), Math.round(file.duration / frame) - 1);
   const start = () => video.play().catch(() => {}); // a browser that forbids autoplay leaves it to the button
 
+  const isLoaded = (time) => !piece || (time >= piece[0] - NUDGE && time < piece[1] - NUDGE);
+
+  /** One seek at a time: Chromium may never end one that interrupts another. */
+  function showAwaited() {
+    if (awaited === null || !isLoaded(awaited) || !video.readyState || video.seeking) return;
+    video.currentTime = awaited - offset() + NUDGE;
+    awaited = null;
+  }
+
   function load({ shot, span }, time, plays) {
     piece = span;
     awaited = piece ? Math.min(Math.max(time, piece[0]), piece[1] - frame) : time;
     fill(note, piece && waiting("Converting this shot…"));
     video.src = piece ? media("clip", { shot, time: (piece[0] + piece[1]) / 2 }) : media("video", { file: file.id });
     video.onloadedmetadata = () => {
-      video.currentTime = awaited - offset() + NUDGE;
-      awaited = null;
+      showAwaited();
       if (plays) start();
     };
   }
@@ -36,22 +44,22 @@ export function playback(plan, item, from, onchange) {
   async function seek(wanted, plays = !video.paused) {
     const time = Math.min(Math.max(wanted, 0), file.duration - frame), mine = ++turn;
     limit = time >= item.start - NUDGE && time < item.end - NUDGE ? item.end : file.duration;
-    if (piece && (time < piece[0] - NUDGE || time >= piece[1] - NUDGE)) {
+    awaited = time;
+    if (isLoaded(time)) {
+      showAwaited();
+      if (plays) start();
+    } else {
       video.pause();
-      awaited = time;
       const other = await get("playback", { file: file.id, time: time + NUDGE });
       if (mine === turn) load(other, time, plays);
-    } else if (video.readyState) {
-      awaited = null;
-      video.currentTime = time - offset() + NUDGE;
-      if (plays) start();
-    } else awaited = time;
+    }
     onchange();
   }
 
   const isAtLimit = () => now() >= limit - frame - STOPPING;
 
   function follow() {
+    showAwaited();
     if (!video.paused && isAtLimit()) {
       video.pause();
       seek(limit - frame, false);
