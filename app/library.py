@@ -59,9 +59,6 @@ class Library:
             return self.index.people.person(person).person
         return person
 
-    def file_of(self, shot: str) -> File:
-        return self.files_by_path()[self.index.shot(shot).path]
-
     def shot_at(self, file: str, time: float) -> Shot:
         """The one that is on at this time, or else the next, or the last."""
         shots = self.shots(file)

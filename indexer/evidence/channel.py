@@ -24,6 +24,10 @@ from shotseek.indexer.storage.tables import Table
 from shotseek.indexer.subtitles.cues import Quote
 
 Accepted = TypeVar("Accepted", bound=Query)
+MOST_JUDGED = 10
+"""So many shots of each verdict become examples. The rest only move to the top, or out."""
+WRONG_WEIGHT = 0.3
+"""Of the shots judged wrong, against those judged right."""
 
 
 class Scale(Enum):

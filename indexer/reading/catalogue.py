@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from shotseek.common.arrays import Array
+from shotseek.common.arrays import Array, ordinals
 from shotseek.common.stretches import GROUP_SPACING, Stretches
 from shotseek.indexer.storage.tables import Table, length, stack
 
@@ -45,6 +45,12 @@ class Units:
 
     def of_shot(self, shot: int) -> slice:
         return slice(self.shot_edges[shot], self.shot_edges[shot + 1])
+
+    def of_shots(self, shots: Array) -> tuple[Array, Array]:
+        """A row for each unit of these shots: its shot's place among them, and its own number."""
+        firsts = self.shot_edges[shots]
+        places = np.repeat(np.arange(len(shots)), self.shot_edges[shots + 1] - firsts)
+        return places, firsts[places] + ordinals(places) - 1
 
 
 def offsets_of(tables: Sequence[Table]) -> Array:

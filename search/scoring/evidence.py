@@ -41,17 +41,19 @@ class Evidence:
     def confident(self) -> Array:
         return np.asarray((self.scores >= self.channel.confident_from).any(0))
 
+    @cached_property
+    def best(self) -> Array:
+        """(shots,): each one's score with its best example, or NaN. There must be some matches."""
+        return np.asarray(np.fmax.reduce(self.scores, axis=0))
+
     def moments(self, shots: Array) -> list[Moment | None]:
         """Where in each of these shots the best example matches best. None if it does so nowhere."""
         moments: list[Moment | None] = [None] * len(shots)
         if not self.matches or not len(shots):
             return moments
         units = self.matches[0].units
-        # A row for each unit of each shot.
-        first_units = units.shot_edges[shots]
-        place_of = np.repeat(np.arange(len(shots)), units.shot_edges[shots + 1] - first_units)
-        unit_of = first_units[place_of] + ordinals(place_of) - 1
-        best_scores = np.fmax.reduce(self.scores[:, shots])[place_of]
+        place_of, unit_of = units.of_shots(shots)
+        best_scores = self.best[shots][place_of]
         examples, rows = np.nonzero([each.scores[unit_of] == best_scores for each in self.matches])
         firsts = first_of_each(place_of[rows])
         rows = rows[firsts]

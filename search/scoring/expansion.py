@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from shotseek.common.arrays import Array, best_first
-from shotseek.indexer.evidence.channel import Channel, Scale, SearchContext
+from shotseek.indexer.evidence.channel import MOST_JUDGED, WRONG_WEIGHT, Channel, Scale, SearchContext
 from shotseek.indexer.evidence.queries import Leaders, Pictures, Seed, Shortlist
 from shotseek.search.scoring.evidence import gather
 from shotseek.search.scoring.fusion import Fusion
@@ -23,10 +23,6 @@ MAX_SEED_FRACTION = 0.1
 """Of the index's shots. In a handful of them, the third best is seldom right."""
 BASELINE_RANK = 20
 """A seed's weight is its lead over the shot of this rank."""
-MOST_JUDGED = 10
-"""So many shots of each verdict become examples. The rest only move to the top, or out."""
-WRONG_WEIGHT = 0.3
-"""Of the shots judged wrong, against those judged right."""
 SURROUNDINGS = 0.25
 """A seed's box is widened by this share of its sides. What lies around a thing is often in its other shots too."""
 GRAPH = 80

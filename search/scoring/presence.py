@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from shotseek.common.arrays import Array, ordinals
+from shotseek.common.arrays import Array
 from shotseek.common.boxes import Box
 from shotseek.common.stretches import Stretches
 from shotseek.features.glance import glance
@@ -31,9 +31,8 @@ def stretches_on_screen(evidence: Evidence, shots: Array, index: Snapshot) -> St
     if not evidence.matches or evidence.matches[0].units.spans is None:
         return Stretches(shots, index.catalogue.shots["start"][shots], index.catalogue.shots["end"][shots]).joined(0)
     units = evidence.matches[0].units
-    counts = units.shot_edges[shots + 1] - units.shot_edges[shots]
-    shot_of = np.repeat(shots, counts)
-    unit_of = units.shot_edges[shot_of] + ordinals(shot_of) - 1
+    places, unit_of = units.of_shots(shots)
+    shot_of = shots[places]
     is_there = _matches(evidence, shot_of, unit_of)
     if units is index.catalogue.keyframe_units:
         is_there = is_there[_last_witness(evidence, unit_of, is_there, index)]
@@ -76,7 +75,7 @@ def checked_out(evidence: Evidence, shot: int, moment: Moment, out: float, index
 def _matches(evidence: Evidence, shots: Array, units: Array) -> Array:
     """(n,) bool, for some units and their shots."""
     scale = evidence.channel.scale
-    best = np.fmax.reduce(evidence.scores, axis=0)
+    best = evidence.best
     usual = np.median(best[~np.isnan(best)]) if scale is Scale.RELATIVE and not np.isnan(best).all() else 0
     least = np.minimum(best[shots], usual + STILL_THERE[scale] * (best[shots] - usual))
     return np.asarray(np.fmax.reduce([each.scores[units] for each in evidence.matches]) >= least)

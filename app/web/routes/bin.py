@@ -47,14 +47,14 @@ def items(here: Here) -> Response:
     listed = [item.model_dump() for item in here.bin.items()]
     for item in listed:
         with suppress(ShotseekError):
-            item["file"] = described(here.library.file_of(item["shot"]))
+            item["file"] = described(here.library.index.file_of(item["shot"]))
     return as_json(listed)
 
 
 @router.post("/put")
 def put(here: Here, putting: Putting) -> Response:
     item = putting.item
-    file = here.library.file_of(item.shot)
+    file = here.library.index.file_of(item.shot)
     if not item.start < min(item.end, file.duration):
         raise ShotseekError("a select needs a video, and an out point after its in point")
     here.bin.put(item.model_copy(update={"end": min(item.end, file.duration)}), putting.place)

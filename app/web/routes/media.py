@@ -64,7 +64,7 @@ def example(here: Here, marked: Annotated[MarkedSource, Query()]) -> Response:
 def playback(here: Here, shot: str = "", file: str = "", time: Number = 0) -> Response:
     """How to play this moment of a shot or a file: from the file if `direct`, or else from the clip of `span`."""
     found = here.library.index.shot(shot) if shot else here.library.shot_at(file, time)
-    video = here.library.file_of(found.shot)
+    video = here.library.index.file_of(found.shot)
     is_direct = _plays_directly(video.path, _file_version(here, video))
     return as_json({"file": described(video), "direct": is_direct, "shot": found.shot, "span": clip_span(found, time)})
 
@@ -80,7 +80,7 @@ def video(here: Here, file: str) -> Response:
 
 @router.get("/media/clip")
 def clip(here: Here, shot: str, time: Number = 0) -> Response:
-    file = here.library.file_of(shot)
+    file = here.library.index.file_of(shot)
     if file.still:
         raise ShotseekError(f"{file.path.name} is a picture, and has no clip")
     span = clip_span(here.library.index.shot(shot), time)

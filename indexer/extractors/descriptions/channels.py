@@ -10,7 +10,16 @@ from shotseek.common.errors import ShotseekError
 from shotseek.common.notices import notify
 from shotseek.common.text import quoted
 from shotseek.features.siglip import TEXT_TOKENS, PictureTower
-from shotseek.indexer.evidence.channel import Channel, IndexedChannel, Matches, Scale, SearchContext, ShardContents
+from shotseek.indexer.evidence.channel import (
+    MOST_JUDGED,
+    WRONG_WEIGHT,
+    Channel,
+    IndexedChannel,
+    Matches,
+    Scale,
+    SearchContext,
+    ShardContents,
+)
 from shotseek.indexer.evidence.models import LoadedModels
 from shotseek.indexer.evidence.queries import Clips, Description, ExamplePicture, Pictures, Seed
 from shotseek.indexer.extractors.descriptions.actions import load_actions, load_text_tower, shared_action
@@ -27,10 +36,6 @@ USUAL_BASELINE = 0.12
 """It is put back, so that scores are on one scale whatever that share is."""
 EXAMPLE_MARGIN = 0.1
 """The share of its target's sides that is kept around it."""
-MOST_JUDGED = 10
-"""So many shots of each verdict are learned from."""
-WRONG_WEIGHT = 0.3
-"""Of the shots judged wrong, against those judged right."""
 LOOK_WEIGHT = 0.1
 """Of a keyframe's likeness to the judged shots, against its cosine with the words, which varies far less."""
 
