@@ -5,6 +5,7 @@ import { waiting } from "../core/overlays.js";
 import { get, media } from "../core/server.js";
 
 const STOPPING = 0.05; // seconds before an end at which to stop, so that the next shot does not flash up
+const PAINTING = 250; // milliseconds in which a frame is normally on screen
 const NUDGE = 0.002; // seconds; a time that was rounded down would show the frame before
 
 /** `plan` is the server's answer for the time `from`. Playing stops at the end of `item`, unless the user has left it. */
@@ -82,6 +83,19 @@ export function playback(plan, item, from, onchange) {
     if (next.span[0] > piece[0]) load(next, next.span[0], true);
   }
 
+  let painted = null, repainted = -1, checking;
+  const notePainted = () => video.requestVideoFrameCallback?.((_, { mediaTime }) => { painted = mediaTime; notePainted(); });
+
+  /** After seeks in quick succession, Chromium sometimes leaves an earlier one's frame on screen. It is asked once more. */
+  function checkPainted() {
+    const into = video.currentTime - painted, isWrong = painted !== null && (into < -NUDGE || into > frame);
+    if (!isWrong || !video.paused || video.seeking || awaited !== null || repainted === turn) return;
+    repainted = turn;
+    video.currentTime += NUDGE / 4; // a seek to the very same time would be skipped
+  }
+
+  notePainted();
+  video.addEventListener("seeked", () => { clearTimeout(checking); checking = setTimeout(checkPainted, PAINTING); });
   video.onloadeddata = () => fill(note);
   video.onplay = video.onpause = video.onseeked = video.ontimeupdate = follow;
   video.onended = goOn;
